@@ -1,0 +1,1 @@
+"""Forage's spiders and the core that they share."""

@@ -1,0 +1,1 @@
+"""Seed tables, blog posts and products."""

@@ -1,0 +1,1 @@
+"""The life of a crawl: arguments, scheduling, commits and the closing words."""

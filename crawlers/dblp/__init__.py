@@ -1,0 +1,1 @@
+"""dblp's records and the co-author graph made from them."""

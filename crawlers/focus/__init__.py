@@ -1,0 +1,1 @@
+"""Deciding which link to follow next."""

@@ -1,0 +1,71 @@
+"""What a spider's callback may yield. All that one page yields is committed together, or not at all."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, TypeAlias
+
+from crawlers.web.urls import canonical, host_of
+
+URGENT = 1e9
+"""Tasks at this priority (seeds, redirects, retries) go before any that a spider's policy chooses."""
+
+
+@dataclass(slots=True)
+class Task:
+    """A URL to fetch, once in the whole crawl."""
+
+    url: str
+    """As `crawlers.web.urls.resolve` gives it."""
+    kind: str = "page"
+    """The answer goes to the spider's `parse_<kind>`. One URL may be fetched once for each kind."""
+    data: dict[str, Any] = field(default_factory=dict)
+    """The spider's own notes, as JSON values."""
+    priority: float = 0.0
+    """Higher goes first; equals go in order of arrival."""
+    depth: int = 0
+    parent: str | None = None
+    """The page that led here. A task without one is a seed."""
+    name: str | None = None
+    """Tells tasks apart in place of the URL, where that does not (a POST, a copy of a crawl)."""
+    via: tuple[str, ...] = ()
+    """The URLs that redirected here, first to last."""
+    attempts: int = 0
+
+    @property
+    def key(self) -> bytes:
+        text = f"{self.kind} {self.name or canonical(self.url)}"
+        return hashlib.blake2b(text.encode(errors="replace"), digest_size=16).digest()
+
+    @property
+    def host(self) -> str:
+        return host_of(self.url)
+
+    def redirected(self, url: str) -> "Task":
+        name = self.name and f"{self.name} {url}"
+        return replace(self, url=url, name=name, via=(*self.via, self.url), priority=URGENT, attempts=0)
+
+
+class Count(NamedTuple):
+    """Adds to one of the run's counters, which last across resumes."""
+
+    name: str
+    amount: int = 1
+
+
+class Save(NamedTuple):
+    """Runs a statement on the run's database, once for each row."""
+
+    sql: str
+    rows: Sequence[Sequence[Any]]
+
+
+class Missed(NamedTuple):
+    """A line for `failed.csv` about something that is not the task in hand, or only a part of it."""
+
+    url: str
+    reason: str
+
+
+Item: TypeAlias = dict[str, Any]
+Output: TypeAlias = Task | Item | Count | Save | Missed

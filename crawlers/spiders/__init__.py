@@ -1,0 +1,1 @@
+"""One thin file a spider: arguments in, tasks and items out."""

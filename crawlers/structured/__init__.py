@@ -1,0 +1,1 @@
+"""Sitemaps, and the structured data in pages."""

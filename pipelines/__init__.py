@@ -1,0 +1,1 @@
+"""The stores that items go to."""

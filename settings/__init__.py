@@ -1,0 +1,1 @@
+"""Forage's defaults."""
