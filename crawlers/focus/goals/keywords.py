@@ -1,0 +1,63 @@
+"""Pages that hold many of the user's keywords and few of the negative ones."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from crawlers.errors import InputError
+from crawlers.focus.goals.base import Goal
+from crawlers.focus.goals.phrases import Phrases, fold
+
+if TYPE_CHECKING:
+    from crawlers.web.page import Page
+
+NEGATIVE_WEIGHT = 0.33
+ENOUGH_MENTIONS = 5
+PASSING_MENTION = 0.25
+"""What a page loses, in keywords, when it names each only once. Below 1, so one more keyword always wins."""
+_MINUS = ("-", "\u2212", "\u2013")  # word processors turn a leading hyphen into the other two
+
+
+class KeywordGoal(Goal):
+    """The score rises with each distinct keyword present, and repeated mentions break ties."""
+
+    def __init__(self, keywords: Iterable[str]) -> None:
+        entries = [keyword.strip() for keyword in keywords]
+        self._wanted = Phrases(entry for entry in entries if not entry.startswith(_MINUS))
+        self._unwanted = Phrases(entry[1:] for entry in entries if entry.startswith(_MINUS))
+        if not self._wanted:
+            raise InputError("keywords: give at least one keyword without a leading '-'")
+        self.words = self._wanted.spellings
+        self.avoid = self._unwanted.spellings
+        if both := {fold(word) for word in self.words} & {fold(word) for word in self.avoid}:
+            raise InputError(f"keywords: {min(both)!r} is both wanted and negative")
+        # A long list casts a wide net, and one of its words is easily met by chance.
+        enough = min(3, math.ceil(len(self._wanted) / 4))
+        self.relevant = _share(enough - PASSING_MENTION, len(self._wanted))
+
+    def score(self, page: Page) -> float:
+        return self.score_text(_words_of(page))
+
+    def score_text(self, text: str) -> float:
+        text = fold(text)
+        mentions = self._wanted.mentions(text, ENOUGH_MENTIONS)
+        if not mentions:
+            return 0.0
+        repeated = (sum(mentions.values()) / len(mentions) - 1) / (ENOUGH_MENTIONS - 1)
+        score = _share(len(mentions) - PASSING_MENTION * (1 - repeated), len(self._wanted))
+        if against := self._unwanted.mentions(text):
+            score -= NEGATIVE_WEIGHT * _share(len(against), len(self._unwanted))
+        return max(0.0, score)
+
+    def extras(self, page: Page) -> dict[str, Any]:
+        return {"keywords": list(self._wanted.mentions(fold(_words_of(page))))}
+
+
+def _words_of(page: Page) -> str:
+    return f"{page.title} | {page.text}"
+
+
+def _share(present: float, listed: int) -> float:
+    return math.log1p(present) / math.log1p(listed)
