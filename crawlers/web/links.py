@@ -1,0 +1,148 @@
+"""The links of a page, each with what a reader sees of it."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from crawlers.errors import Unusable
+from crawlers.web.urls import MAX_URL_LENGTH, resolve
+
+MAX_LINKS = 100_000
+MAX_ANCHOR_LENGTH = 200
+MAX_CONTEXT_LENGTH = 200
+
+_BINARY = re.compile(
+    r"\.(?:7z|7zip|apk|bin|bz2|deb|dmg|exe|gz|iso|jar|msi|rar|rpm|tar|tgz|whl|xz|zip|zst"
+    r"|avif|bmp|cdr|eps|gif|heic|ico|jpe?g|png|psd|svgz?|tiff?|webp"
+    r"|3gp|aac|aiff|avi|flac|flv|m4[av]|mkv|mov|mp[34g]|mpeg|og[gv]|swf|wav|webm|wm[av]"
+    r"|docx?|epub|od[gpst]|pdf|pp[st]x?|ps|xlsx?|css|eot|[ot]tf|woff2?)",
+    re.IGNORECASE,
+)
+_SCRIPTED = re.compile(r"""location(?:\.href)?\s*=\s*(["'])([^"']+)\1""")
+_REFRESH = re.compile(r"""\s*[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
+_DIGITS = re.compile(r"\d+")
+_CLIMB = 4
+_SIBLINGS = 6
+
+
+class Link:
+    """One link. Only `url` is computed up front, since most links of most pages lead somewhere known.
+
+    It holds on to its page's tree, so keep its values and not the link.
+    """
+
+    __slots__ = ("node", "url")
+
+    def __init__(self, url: str, node: LexborNode) -> None:
+        self.url = url
+        self.node = node
+
+    def __repr__(self) -> str:
+        return f"Link({self.url!r}, {self.text!r})"
+
+    @property
+    def text(self) -> str:
+        """The anchor's text, or else its image's description."""
+        text = self.node.text(separator=" ")
+        if not text or text.isspace():
+            image = self.node.css_first("img[alt]") or self.node
+            text = image.attrs.get("alt") or self.node.attrs.get("aria-label") or ""
+        return _tidy(text, MAX_ANCHOR_LENGTH)
+
+    @property
+    def title(self) -> str:
+        return _tidy(self.node.attrs.get("title") or "", MAX_ANCHOR_LENGTH)
+
+    @property
+    def rel(self) -> str:
+        return (self.node.attrs.get("rel") or "").lower()
+
+    @property
+    def context(self) -> str:
+        """The text beside the link: the rest of its sentence, list item or table row."""
+        before, after = "", ""
+        node: LexborNode | None = self.node
+        for _ in range(_CLIMB):
+            if node is None or node.tag in ("li", "p", "tr", "dd", "body") or len(before) + len(after) > 40:
+                break
+            before = f"{_beside(node, 'prev')} {before}".strip()
+            after = f"{after} {_beside(node, 'next')}".strip()
+            node = node.parent
+        before = before[-MAX_CONTEXT_LENGTH // 3 :]
+        return _tidy(f"{before} {after}", MAX_CONTEXT_LENGTH)
+
+    @property
+    def tag_path(self) -> str:
+        """The link's nearest ancestors and their first classes, such as `div.toc ul li a`."""
+        steps = []
+        node: LexborNode | None = self.node
+        while node is not None and len(steps) <= _CLIMB and (tag := node.tag) not in ("body", "html", None):
+            name = (node.attrs.get("class") or "")[:40].partition(" ")[0]
+            steps.append(f"{tag}.{name}" if name else str(tag))
+            node = node.parent
+        return _DIGITS.sub("", " ".join(reversed(steps)))
+
+
+def find_links(tree: LexborHTMLParser, base_url: str, own_url: str) -> list[Link]:
+    """Links to other web pages, in page order. A URL comes as often as the page links to it."""
+    folder = base_url.partition("?")[0].rpartition("/")[0] + "/"
+    links = []
+    for reference, node in _references(tree):
+        reference = reference.partition("#")[0].strip()
+        # Only these forms depend on more of the base than its folder; the rest share a cache with its other pages.
+        whole = not reference or reference[0] == "?" or "?" in reference[:7] or reference[-1] == ":"
+        url = _page_url(reference, base_url if whole else folder) if len(reference) <= MAX_URL_LENGTH else None
+        if url and url != own_url:
+            links.append(Link(url, node))
+    return links
+
+
+def _references(tree: LexborHTMLParser) -> Iterator[tuple[str, LexborNode]]:
+    nodes = tree.css("a[href], area[href], frame[src], iframe[src], meta[http-equiv=refresh i]")
+    if len(nodes) > MAX_LINKS:
+        raise Unusable(f"too many links: {len(nodes):,}, and the limit is {MAX_LINKS:,}")
+    for node in nodes:
+        attributes = node.attrs
+        reference = attributes.get("href") or attributes.get("src")
+        if reference is None:
+            if node.tag == "meta" and (match := _REFRESH.match((attributes.get("content") or "")[:MAX_URL_LENGTH])):
+                yield match[1], node
+        elif "location" in reference and reference.lstrip()[:11].lower() == "javascript:":
+            if match := _SCRIPTED.search(reference):
+                yield match[2], node
+        else:
+            yield reference, node
+
+
+@lru_cache(maxsize=16384)
+def _page_url(reference: str, base: str) -> str | None:
+    url = resolve(reference, base)
+    if url is None or len(url) > MAX_URL_LENGTH:
+        return None
+    name = url.partition("?")[0].rpartition("/")[2]
+    return None if _BINARY.fullmatch(name, max(name.rfind("."), 0)) else url
+
+
+def _beside(node: LexborNode, direction: str) -> str:
+    """The text on one side of a node, up to the next link."""
+    parts = []
+    for _ in range(_SIBLINGS):
+        node = getattr(node, direction)
+        if node is None or node.tag in ("a", "ul", "ol", "table"):
+            break
+        parts.append(_opening_text(node))
+    return " ".join(" ".join(reversed(parts) if direction == "prev" else parts).split())
+
+
+def _opening_text(node: LexborNode) -> str:
+    """The first few texts under a node, so that a huge neighbour costs no more than a small one."""
+    if node.is_text_node:
+        return (node.text_content or "")[:MAX_CONTEXT_LENGTH]
+    inside = zip(range(12), node.traverse(include_text=True), strict=False)
+    return " ".join((part.text_content or "")[:MAX_CONTEXT_LENGTH] for _, part in inside if part.is_text_node)
+
+
+def _tidy(text: str, length: int) -> str:
+    return " ".join(text[: 20 * length].split())[:length]

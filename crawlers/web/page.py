@@ -1,0 +1,102 @@
+"""A web page, parsed once and only as far as it is asked about."""
+
+from functools import cached_property
+from typing import Protocol, Self
+
+from selectolax.lexbor import LexborHTMLParser
+
+from crawlers.errors import Unusable
+from crawlers.web.links import Link, find_links
+from crawlers.web.parsing import parse_html
+from crawlers.web.urls import resolve
+
+__all__ = ["Link", "Page", "is_html"]
+
+MAX_TITLE_LENGTH = 1000
+
+_UNSEEN = ["script", "style", "template", "noembed", "noframes"]
+_WITHIN_WORDS = "b, strong, em, mark, u, wbr"
+_MAX_JOINS = 2000
+
+
+class Response(Protocol):
+    """What is used of a Scrapy response."""
+
+    @property
+    def url(self) -> str: ...
+
+
+def is_html(response: Response) -> bool:
+    """Whether a Scrapy response is a web page. One that states no type is judged by Scrapy from its body."""
+    if not hasattr(response, "encoding"):
+        return False
+    stated = (getattr(response, "headers", {}).get("Content-Type") or b"").lower()
+    return b"html" in stated or not stated
+
+
+class Page:
+    """Any property but `url` and `html` raises `Unusable` if the page is past a limit."""
+
+    def __init__(self, url: str, html: str) -> None:
+        self.url = url
+        self.html = html
+
+    @classmethod
+    def from_response(cls, response: Response) -> Self:
+        """The page in a Scrapy response. Raises `Unusable` if that is not text."""
+        text = getattr(response, "text", None)
+        if text is None:
+            raise Unusable("not a web page: the answer is not text")
+        return cls(resolve(response.url) or response.url, text)
+
+    @cached_property
+    def tree(self) -> LexborHTMLParser:
+        """The whole document, scripts included. Do not change it."""
+        return parse_html(self.html)
+
+    @cached_property
+    def _shown(self) -> LexborHTMLParser:
+        """The document without what a browser never shows."""
+        tree = self.tree.clone() if "tree" in self.__dict__ else parse_html(self.html)
+        tree.strip_tags(_UNSEEN)
+        # Text nodes are joined with spaces, which must not split "<b>F</b>orage".
+        inline = tree.css(_WITHIN_WORDS)
+        if tree.body is not None and 0 < len(inline) <= _MAX_JOINS:
+            for node in inline:
+                node.unwrap(delete_empty=True)
+            tree.body.merge_text_nodes()
+        return tree
+
+    @cached_property
+    def base_url(self) -> str:
+        base = self._shown.css_first("base[href]")
+        return (base and resolve(base.attrs.get("href") or "", self.url)) or self.url
+
+    @cached_property
+    def title(self) -> str:
+        node = self._shown.css_first("title:not(svg title)")
+        return " ".join(node.text().split())[:MAX_TITLE_LENGTH] if node else ""
+
+    @cached_property
+    def description(self) -> str:
+        for selector in ("meta[name=description i]", "meta[property='og:description' i]"):
+            node = self._shown.css_first(selector)
+            if node and (words := (node.attrs.get("content") or "").split()):
+                return " ".join(words)
+        return ""
+
+    @cached_property
+    def headings(self) -> list[str]:
+        nodes = self._shown.css("h1, h2, h3, h4, h5, h6")
+        return [text for node in nodes if (text := " ".join(node.text(separator=" ").split()))]
+
+    @cached_property
+    def text(self) -> str:
+        """The visible text of the body, with single spaces."""
+        body = self._shown.body
+        return " ".join(body.text(separator=" ").split()) if body else ""
+
+    @cached_property
+    def links(self) -> list[Link]:
+        """Anchors, image maps, frames and meta refresh, in page order, repeats included."""
+        return find_links(self._shown, self.base_url, self.url)
