@@ -1,0 +1,151 @@
+"""WARC files on this machine, as something to look URLs up in."""
+
+import glob
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import unquote
+
+from warcio.archiveiterator import ArchiveIterator
+
+from crawlers.archives.captures import Capture, Captures, best, respelling
+from crawlers.archives.records import UNREADABLE, Answer, read_answer, status_of
+from crawlers.errors import InputError, Unusable
+from crawlers.files import read_text
+from crawlers.web.urls import resolve
+
+_SUFFIXES = (".warc", ".warc.gz", ".arc", ".arc.gz")
+_COLLECTION = "local"
+
+
+def warc_files(value: str) -> list[Path]:
+    """The files that a user means: paths, folders or patterns, inline or listed in a `.txt` file."""
+    names = [value] if _matches(value) else [name for name in re.split(r"[\s,]+", value) if name]
+    files = list(dict.fromkeys(file.resolve() for name in names for file in _files_named(name)))
+    if not files:
+        raise InputError("no WARC file is named")
+    for file in files:
+        _check(file)
+    return files
+
+
+def _matches(name: str) -> list[Path]:
+    if name.startswith("file://"):
+        name = unquote(name.removeprefix("file://"))
+    name = str(Path(name).expanduser()) if name.startswith("~/") else name
+    found = glob.glob(glob.escape(name)) or glob.glob(name, recursive=True)  # noqa: PTH207 (patterns may be absolute)
+    return sorted(map(Path, found))
+
+
+def _files_named(name: str, *, listed: bool = False) -> Iterator[Path]:
+    if name.startswith(("http://", "https://")):
+        raise InputError(f"{name} is an address; WARC files must be on this machine")
+    if not (paths := _matches(name)):
+        raise InputError(f"there is no WARC file {name}")
+    for path in paths:
+        if path.is_dir():
+            if not (inside := sorted(file for file in path.rglob("*") if file.name.lower().endswith(_SUFFIXES))):
+                raise InputError(f"the folder {path} holds no .warc or .warc.gz file")
+            yield from inside
+        elif path.suffix.lower() == ".txt" and not listed:
+            for line in filter(None, map(str.strip, read_text(path).split("\n"))):
+                if not line.startswith("#"):
+                    beside = str(path.parent / line)
+                    yield from _files_named(beside if _matches(beside) else line, listed=True)
+        else:
+            yield path
+
+
+def _check(path: Path) -> None:
+    try:
+        with path.open("rb") as file:
+            records = ArchiveIterator(file)
+            first = next(records, None)
+            if first is None or (first.format == "arc" and first.rec_type != "arc_header"):
+                raise ValueError
+            _check_members(path, records)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except InputError:
+        raise
+    except UNREADABLE:
+        raise InputError(f"{path} is not a WARC file") from None
+
+
+def _check_members(path: Path, records: ArchiveIterator) -> None:
+    try:
+        next(records, None)
+    except UNREADABLE as error:
+        if "non-chunked gzip" in str(error):
+            raise InputError(
+                f"{path} is compressed as a whole, not record by record; unpack it, or run `warcio recompress` on it"
+            ) from None
+
+
+class WarcFiles:
+    def __init__(self, files: Sequence[Path], captures: Captures, max_bytes: int) -> None:
+        self._files = files
+        self._captures = captures
+        self._max_bytes = max_bytes
+
+    def index(self, warn: Callable[[str], None]) -> None:
+        """Read each file through once. A later call with the same files has nothing to do."""
+        stamp = repr([(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in self._files])
+        if self._captures.noted("files") != stamp:
+            self._captures.clear()
+            for file in self._files:
+                self._captures.add(_COLLECTION, _captures_in(file, warn))
+            self._captures.note("files", stamp)
+
+    def urls(self) -> Iterator[str]:
+        yield from self._captures.urls()
+
+    def answer(self, url: str) -> Answer | None:
+        """What the archive has for a URL; None if it has no capture."""
+        capture = best(url, self._captures.of(_COLLECTION, url))
+        if capture is None:
+            return None
+        if redirect := respelling(url, capture):
+            return redirect
+        if capture.status != 304 and (capture.revisit_of is None or capture.status >= 300):
+            return self._read(capture)
+        return replace(self._read(self._original(capture)), url=capture.url, status=200, date=capture.date)
+
+    def _original(self, revisit: Capture) -> Capture:
+        if revisit.digest and (same := self._captures.with_body(revisit.digest)):
+            return same
+        url = revisit.revisit_of or revisit.url
+        earlier = [each for each in self._captures.of(_COLLECTION, url) if each.status == 200 and not each.revisit_of]
+        if original := best(url, earlier):
+            return original
+        raise Unusable("revisit only: the record with this page's body is in none of the WARC files")
+
+    def _read(self, capture: Capture) -> Answer:
+        with Path(capture.file).open("rb") as file:
+            file.seek(capture.offset)
+            return read_answer(file, self._max_bytes)
+
+
+def _captures_in(path: Path, warn: Callable[[str], None]) -> Iterator[Capture]:
+    with path.open("rb") as file:
+        records = ArchiveIterator(file, arc2warc=True)
+        try:
+            for record in records:
+                header = record.rec_headers.get_header
+                url, status = resolve(header("WARC-Target-URI", "")), status_of(record)
+                if url is None or status is None:
+                    continue
+                revisit_of = resolve(header("WARC-Refers-To-Target-URI", "")) or url
+                yield Capture(
+                    url=url,
+                    date=header("WARC-Date", ""),
+                    status=status,
+                    file=str(path),
+                    offset=records.get_record_offset(),
+                    length=records.get_record_length(),
+                    digest=header("WARC-Payload-Digest"),
+                    revisit_of=revisit_of if record.rec_type == "revisit" else None,
+                )
+        except UNREADABLE:
+            warn(f"{path} is damaged at byte {records.offset}; only the records before that are used")

@@ -1,0 +1,106 @@
+"""Reading one WARC record back into the HTTP answer that it holds."""
+
+import io
+from dataclasses import dataclass, field
+from typing import IO, Any
+
+from urllib3 import HTTPResponse
+from urllib3.exceptions import HTTPError
+from warcio.archiveiterator import ArchiveIterator
+from warcio.bufferedreaders import ChunkedDataReader
+from warcio.exceptions import ArchiveLoadFailed
+from warcio.statusandheaders import StatusAndHeadersParserException
+
+from crawlers.errors import Unusable
+
+UNREADABLE = (ArchiveLoadFailed, StatusAndHeadersParserException, AttributeError, ValueError)
+"""What warcio raises on damaged input. A response record without a target gives the AttributeError."""
+FRAMING = frozenset({"content-length", "content-encoding", "transfer-encoding"})
+"""Headers that describe the bytes on the wire, not the page."""
+REWRITTEN = "X-Crawler-"
+"""Common Crawl's prefix for such a header once it no longer describes the stored body."""
+
+_GZIP_MAGIC = b"\x1f\x8b"
+
+
+@dataclass(frozen=True)
+class Answer:
+    """An HTTP answer with its body as a browser would see it: not chunked, not compressed."""
+
+    url: str
+    status: int
+    headers: list[tuple[str, str]] = field(default_factory=list)
+    body: bytes = b""
+    date: str = ""
+    """When it was captured, as WARC writes dates."""
+    truncated: str | None = None
+    """Why the archive holds only the start of the body."""
+
+    def header(self, name: str) -> str | None:
+        return next((value for key, value in self.headers if key.lower() == name), None)
+
+
+def read_answer(stream: IO[bytes], max_bytes: int) -> Answer:
+    """The record that starts at the stream's position."""
+    try:
+        record = next(ArchiveIterator(stream, arc2warc=True), None)
+        if record is None:
+            raise Unusable("damaged record: it is empty")
+        return _answer(record, max_bytes)
+    except UNREADABLE:
+        raise Unusable("damaged record: it is not WARC") from None
+
+
+def status_of(record: Any) -> int | None:
+    """The HTTP status that a record stands for, or None if it is not an answer."""
+    if record.rec_type == "resource":
+        return 200
+    if record.rec_type not in ("response", "revisit"):
+        return None
+    if not record.http_headers:
+        return 304 if record.rec_type == "revisit" else None
+    code = record.http_headers.get_statuscode()
+    return int(code) if len(code) == 3 and code.isdecimal() else None
+
+
+def _answer(record: Any, max_bytes: int) -> Answer:
+    status = status_of(record)
+    if status is None:
+        raise Unusable("damaged record: it holds no HTTP answer")
+    if record.rec_headers.get_header("WARC-Segment-Number"):
+        raise Unusable("segmented record: records that are split over several files are not read")
+    headers = record.http_headers.headers if record.http_headers else [("Content-Type", record.content_type or "")]
+    framing = {name.lower(): value.lower() for name, value in headers if name.lower() in FRAMING}
+    body = _within(record.raw_stream.read(max_bytes + 1), max_bytes)
+    if record.length is None or record.raw_stream.tell() < record.length:
+        raise Unusable("damaged record: it ends before its stated length")
+    if "chunked" in framing.get("transfer-encoding", ""):
+        body = ChunkedDataReader(io.BytesIO(body)).read()
+    if encoding := framing.get("content-encoding"):
+        body = _decoded(body, encoding, max_bytes)
+    return Answer(
+        url=record.rec_headers.get_header("WARC-Target-URI"),
+        status=status,
+        headers=[
+            (name, value) for name, value in headers if name.lower().removeprefix(REWRITTEN.lower()) not in FRAMING
+        ],
+        body=body,
+        date=record.rec_headers.get_header("WARC-Date", ""),
+        truncated=record.rec_headers.get_header("WARC-Truncated"),
+    )
+
+
+def _decoded(body: bytes, encoding: str, max_bytes: int) -> bytes:
+    if encoding.endswith("gzip") and not body.startswith(_GZIP_MAGIC):
+        return body  # some archivers store the decoded body and leave its header as it was
+    reader = HTTPResponse(io.BytesIO(body), {"content-encoding": encoding}, preload_content=False)
+    try:
+        return _within(reader.read(max_bytes + 1, decode_content=True), max_bytes)
+    except HTTPError:
+        raise Unusable(f"damaged record: its body is not valid {encoding}") from None
+
+
+def _within(body: bytes, max_bytes: int) -> bytes:
+    if len(body) > max_bytes:
+        raise Unusable(f"too large: the archived body is over the limit of {max_bytes} bytes")
+    return body
