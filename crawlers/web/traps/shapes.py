@@ -1,0 +1,78 @@
+"""What can be told from a URL alone."""
+
+import re
+from collections import Counter
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+MAX_SEGMENTS = 40
+MAX_REPEATS = 8
+YEARS_AHEAD = 3
+
+MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+_MONTH = "|".join(f"{name}|{name[:3]}" for name in MONTHS)
+_FULL_DATE = re.compile(
+    rf"(?<![0-9a-z])(?:([12]\d\d\d)(?:[-/_.](?:w?\d\d?|{_MONTH})(?:[-/_.]\d\d?)?|(?:0[1-9]|1[0-2])(?:[0-3]\d)?)"
+    rf"|(?:\d\d?[-/_.])?(?:\d\d?|{_MONTH})[-_.]((?:19|2\d)\d\d))(?![0-9a-z])",
+    re.IGNORECASE,
+)
+DATE = re.compile(
+    rf"{_FULL_DATE.pattern}|(?<![a-z])(?:year|month|week|day|date|calendar)s?[=/-]-?\d+(?:[-/_.]\d+)*", re.IGNORECASE
+)
+_YEAR = re.compile(r"(?<![a-z])year=(\d{4})(?!\d)", re.IGNORECASE)
+TOKEN = re.compile(
+    r"(?<![0-9A-Za-z%])(?:[0-9A-Fa-f]{8}(?:-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}|[0-9a-f]{8,}"
+    r"|(?=[A-Za-z]*[0-9])[0-9A-Za-z]{8,})(?![0-9A-Za-z])"
+)
+"""A value that looks drawn at random."""
+
+Kind = Literal["plain", "query", "dated", "token", "facets", "growing"]
+ENDLESS_KINDS = frozenset({"dated", "token", "facets", "growing"})
+"""The kinds of URL that servers make up without end."""
+
+
+class Shape(NamedTuple):
+    family: str
+    """URLs of one kind in one top-level folder of a host."""
+    kind: Kind
+    runaway: bool
+    """The path has grown past anything that a real site uses."""
+
+
+@lru_cache(maxsize=8192)
+def shape_of(url: str) -> Shape:
+    _, _, host, rest = url.split("/", 3)
+    path, _, query = rest.partition("?")
+    segments = path.split("/")
+    repeats = _most_repeats(segments)
+    kind: Kind
+    if repeats > 2 or (repeats == 2 and len(segments) > 3):
+        kind = "growing"
+    elif DATE.search(rest):
+        kind = "dated"
+    elif TOKEN.search(rest):
+        kind = "token"
+    elif query:
+        kind = "facets" if query.count("&") > 1 else "query"
+    else:
+        kind = "plain"
+    folder = segments[0] if len(segments) > 1 or query else ""
+    if kind in ("dated", "token"):
+        folder = re.sub(r"\d+", "0", TOKEN.sub("0", folder))
+    runaway = repeats > MAX_REPEATS or len(segments) > MAX_SEGMENTS
+    return Shape(f"{host}/{folder} {kind}", kind, runaway)
+
+
+def _most_repeats(segments: list[str]) -> int:
+    if len(set(segments)) == len(segments):
+        return 1
+    return max(Counter(name for name in segments if name and not name.isdigit()).values(), default=1)
+
+
+def is_far_ahead(url: str) -> bool:
+    """Whether the URL names a date that nobody has plans for yet."""
+    rest = url.split("/", 3)[3]
+    years = [first or last for first, last in _FULL_DATE.findall(rest)] + _YEAR.findall(rest)
+    this_year = datetime.now(UTC).year
+    return any(year and this_year + YEARS_AHEAD < int(year) < this_year + 200 for year in years)
