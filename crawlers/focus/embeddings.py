@@ -1,6 +1,6 @@
 """The meaning of words as vectors, from the static embeddings that ship in WordLlama's wheel."""
 
-from functools import cache, lru_cache
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TypeAlias
@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
-from tokenizers import Tokenizer
+from tokenizers import CompiledTokenizer, Tokenizer
 
 Floats: TypeAlias = NDArray[np.float32]
 
@@ -17,12 +17,12 @@ MAX_TEXT_LENGTH = 20_000
 
 
 @cache
-def _model() -> tuple[Tokenizer, NDArray[np.float16]]:
-    # Read from its files: importing the package would take over the logging of the whole process.
+def _model() -> tuple[CompiledTokenizer, NDArray[np.float16]]:
+    # Read from its files: the package's own loader fails with tokenizers 1, and takes over the process's logging.
     spec = find_spec("wordllama")
     assert spec and spec.origin
     folder = Path(spec.origin).parent
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizers" / "l2_supercat_tokenizer_config.json"))
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizers" / "l2_supercat_tokenizer_config.json")).compile()
     return tokenizer, load_file(folder / "weights" / "l2_supercat_256.safetensors")["embedding.weight"]
 
 
@@ -32,9 +32,8 @@ def _sum(text: str) -> Floats:
     return total
 
 
-@lru_cache(maxsize=16384)
 def word_vector(word: str) -> Floats:
-    """Its length says how much the word means: that of "the" is short. Do not change it."""
+    """Its length says how much the word means: that of "the" is short."""
     return _sum(word)
 
 
