@@ -1,0 +1,111 @@
+"""Making a document's contexts self-contained, so that PyLD has nothing to download."""
+
+import hashlib
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeAlias
+
+import orjson
+
+from crawlers.structured.limits import MAX_CONTEXTS, Unreadable
+from crawlers.structured.repair import read_json
+from crawlers.structured.vocabulary import PREFIXES, SCHEMA, TERMS, is_schema_address, namespace
+from crawlers.web.urls import resolve
+
+Lookup: TypeAlias = Callable[[str], dict[str, Any] | None]
+"""Gives the context document at a URL, as `read_context` made it, or None if it is not at hand."""
+
+
+def read_context(text: str, url: str) -> dict[str, Any]:
+    """A downloaded context document, which came from `url` in the end. Raises Unreadable."""
+    document, _ = read_json(text, may_guess=False)
+    if not isinstance(document, dict) or "@context" not in document:
+        raise Unreadable("not a JSON-LD context")
+    return {"@context": document["@context"], "url": url}
+
+
+@cache
+def schema_context() -> dict[str, Any]:
+    """schema.org's context, less its datatypes, since the shape has URLs and dates as plain strings."""
+    terms = {term: SCHEMA + term for term in TERMS}
+    return terms | PREFIXES | {"@vocab": SCHEMA, "id": "@id", "type": "@type", "HTML": PREFIXES["rdf"] + "HTML"}
+
+
+class Contexts:
+    """The contexts of one block."""
+
+    def __init__(self, lookup: Lookup, base_url: str) -> None:
+        self.missing: list[str] = []
+        """Remote contexts that were not at hand. Their terms are read as schema.org's."""
+        self.sets_base = False
+        self._lookup = lookup
+        self._base_url = base_url
+        self._localised: dict[bytes, list[Any]] = {}
+        self._drawn_in = 0
+        self._documents: dict[str, Any] = {}
+
+    def load(self, url: str, options: object = None) -> dict[str, Any]:
+        """PyLD's document loader. The tag lets it keep the processed context, which is safe for these addresses."""
+        context = schema_context() if url == SCHEMA else self._documents[url]
+        return {"contextUrl": None, "documentUrl": url, "document": {"@context": context}, "tag": "static"}
+
+    def localise(self, context: Any) -> list[Any]:
+        """A page's `@context`, with each remote one under an address made from its content."""
+        spelt = orjson.dumps(context)
+        if spelt in self._localised:
+            return self._localised[spelt]
+        parts: list[Any] = []
+        for part in context if isinstance(context, list) else [context]:
+            inlined = self._inline(part, self._base_url, ())
+            if isinstance(part, str) and inlined not in ([], [SCHEMA]):
+                address = f"https://context.invalid/{hashlib.sha256(orjson.dumps(inlined)).hexdigest()}"
+                self._documents[address] = inlined
+                inlined = [address]
+            parts += inlined
+        self._localised[spelt] = parts
+        return parts
+
+    def _inline(self, context: Any, base: str, within: tuple[str, ...]) -> list[Any]:
+        if isinstance(context, list):
+            return [each for part in context for each in self._inline(part, base, within)]
+        if isinstance(context, str):
+            return [SCHEMA] if is_schema_address(context) else self._remote(context, base, within)
+        if context is None:
+            return [None, {"@vocab": SCHEMA}]
+        if not isinstance(context, dict):
+            return [context]
+        if "@context" in context:
+            return self._inline(context["@context"], base, within)
+        imported = self._inline(context["@import"], base, within) if isinstance(context.get("@import"), str) else []
+        own = {term: self._definition(term, value, base, within) for term, value in context.items()}
+        own.pop("@import", None)
+        if within:
+            own.pop("@base", None)  # the standard ignores it in a remote context
+        self.sets_base |= "@base" in own
+        if len(imported) == 1 and isinstance(imported[0], dict):
+            return [imported[0] | own]
+        return [*imported, own]
+
+    def _definition(self, term: str, value: Any, base: str, within: tuple[str, ...]) -> Any:
+        if isinstance(value, dict) and "@context" in value:
+            return value | {"@context": self._inline(value["@context"], base, within)}
+        if not isinstance(value, str) or (term.startswith("@") and term != "@vocab"):
+            return value
+        if value.endswith("_") and term.isalnum():
+            return {"@id": value, "@prefix": True}  # OBO's prefixes, which JSON-LD 1.0 allowed
+        return namespace(value)
+
+    def _remote(self, reference: str, base: str, within: tuple[str, ...]) -> list[Any]:
+        url = resolve(reference, base) if reference.strip() else None
+        if url is None or url in within:
+            return []
+        if is_schema_address(url):
+            return [SCHEMA]
+        self._drawn_in += 1
+        if self._drawn_in > MAX_CONTEXTS:
+            raise Unreadable(f"more than {MAX_CONTEXTS} remote contexts")
+        document = self._lookup(url)
+        if document is None:
+            self.missing.append(url)
+            return []
+        return self._inline(document["@context"], document["url"], (*within, url))

@@ -1,0 +1,122 @@
+"""The general path: PyLD expands the document, whatever its context, and the result is put in the shape."""
+
+import warnings
+from typing import Any
+
+from crawlers.structured.contexts import Contexts
+from crawlers.structured.expanded import shape_expanded
+from crawlers.structured.limits import Unreadable
+from crawlers.structured.shape import Base, Node
+from crawlers.structured.vocabulary import SCHEMA
+
+_UNSTATED = {"id": "@id", "type": "@type", "schema": SCHEMA}
+_MISSPELT = {"@context", "@type", "@id", "@graph", "@value", "@list"}
+_VALUE_KEYS = {"@value", "@type", "type", "@language", "@direction", "@index", "@context"}
+_LIST_KEYS = {"@list", "@set", "@index", "@context"}
+
+
+def normalise(document: Any, base: Base, contexts: Contexts) -> tuple[list[Node], list[str]]:
+    """The document's top-level nodes in the shape, and the repairs that it took. Raises Unreadable."""
+    from pyld import jsonld
+
+    cause = ""
+    for mends, keeps_contexts in ((False, True), (True, True), (True, False)):
+        rewriter = _Rewriter(contexts if keeps_contexts else None, mends=mends)
+        try:
+            prepared = rewriter.top_level(document)
+            # With no base PyLD leaves ids relative, and they are resolved as on the fast path.
+            sets_base = keeps_contexts and contexts.sets_base
+            options = {
+                "base": base.url if sets_base else None,
+                "documentLoader": contexts.load,
+                "expandContext": {"@vocab": SCHEMA},
+            }
+            with warnings.catch_warnings(action="ignore"):
+                expanded = jsonld.expand(prepared, options)
+            nodes = shape_expanded(expanded, _stated_base(prepared, base) if sets_base else base)
+        except Exception as error:  # PyLD meets some invalid input with a TypeError or a KeyError
+            cause = str(getattr(error, "code", None) or error).partition("\n")[0]
+            continue
+        repairs = list(rewriter.repairs)
+        return nodes, repairs if keeps_contexts else [*repairs, f"context ignored ({cause})"]
+    raise Unreadable(f"not JSON-LD ({cause})")
+
+
+def _stated_base(prepared: list[Node], base: Base) -> Base:
+    parts = [part for node in prepared[:1] for part in node["@context"] if isinstance(part, dict)]
+    stated = [part["@base"] for part in parts if isinstance(part.get("@base"), str)]
+    return Base(base.iri(stated[-1])) if stated else base
+
+
+class _Rewriter:
+    """Copies a document for PyLD. With `mends`, keywords whose values the standard forbids are put right."""
+
+    def __init__(self, contexts: Contexts | None, *, mends: bool) -> None:
+        self.contexts = contexts
+        self.mends = mends
+        self.repairs: dict[str, None] = {}
+
+    def top_level(self, value: Any) -> list[Node]:
+        if isinstance(value, list):
+            return [node for member in value for node in self.top_level(member)]
+        if not isinstance(value, dict):
+            return []
+        node = self._copy(value)
+        return [node | {"@context": node.get("@context") or [_UNSTATED]}]
+
+    def _copy(self, value: Any) -> Any:
+        if isinstance(value, list):
+            return [self._copy(member) for member in value]
+        if not isinstance(value, dict):
+            return value
+        source = {self._keyword(key, value): member for key, member in value.items()}
+        node = {}
+        for key, member in (self._mended(source) if self.mends else source).items():
+            if key != "@context":
+                node[key] = member if key == "@value" else self._copy(member)
+            elif self.contexts is not None:
+                node[key] = self.contexts.localise(member) or ([{}] if member == [] else [])
+        return node
+
+    def _keyword(self, key: str, source: Node) -> str:
+        meant = key.strip().lower()
+        if meant == key or meant not in _MISSPELT or meant in source:
+            return key
+        self.repairs["misspelt keyword"] = None
+        return meant
+
+    def _mended(self, source: Node) -> Node:
+        node = {}
+        for key, value in source.items():
+            entry = _mended_entry(key, value, source)
+            if entry != (key, value):
+                self.repairs[f"invalid {key}"] = None
+            if entry is not None:
+                node[entry[0]] = entry[1]
+        return node
+
+
+def _mended_entry(key: str, value: Any, source: Node) -> tuple[str, Any] | None:
+    """What takes the place of an entry. A value that cannot serve its keyword is kept as a property where it can be."""
+    members = value if isinstance(value, list) else [value]
+    strings = [member for member in members if isinstance(member, str)]
+    match key:
+        case "@id" if not isinstance(value, str):
+            return (key, str(members[0])) if members and type(members[0]) in (str, int, float) else None
+        case "@type" if strings != members:
+            return (key, strings) if strings else None
+        case "id" if "@id" in source or not isinstance(value, str):
+            return SCHEMA + key, value
+        case "type" if strings != members:
+            return SCHEMA + key, value
+        case "@value" if isinstance(value, dict | list) and source.get("@type") != "@json":
+            return SCHEMA + "value", value
+        case "@value" if source.keys() - _VALUE_KEYS:
+            return SCHEMA + "value", value
+        case "@list" | "@set" if source.keys() - _LIST_KEYS:
+            return SCHEMA + "itemListElement", value
+        case "@language" if "@type" in source or not isinstance(source.get("@value"), str) or strings != [value]:
+            return None
+        case "@graph" | "@included" | "@reverse" | "@nest" if not isinstance(value, dict | list):
+            return None
+    return key, value

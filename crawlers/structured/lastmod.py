@@ -1,0 +1,84 @@
+"""What a sitemap's date says, and how far it can be trusted."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
+
+from crawlers.errors import InputError
+
+_DAY = timedelta(days=1)
+_LATEST_ZONE = timedelta(hours=12)  # the last place on Earth to finish a day
+_YEAR_OR_MONTH = re.compile(r"([0-9]{4})(?:-([0-9]{2}))?")
+_LOOSE_DAY = re.compile(r"([0-9]{4})[-/.]([0-9]{1,2})[-/.]([0-9]{1,2})(?![0-9])(.*)")
+_YEAR_LAST = re.compile(r"([0-9]{1,2})[-/.]([0-9]{1,2})[-/.]([0-9]{4})")
+_AGO = re.compile(r"([0-9]{1,4}) *(hour|day|week)s? +ago")
+_SPELT_OUT = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%B %Y", "%b %Y")
+
+
+@dataclass(frozen=True, slots=True)
+class Lastmod:
+    start: datetime
+    """The time as written, in UTC if it has no zone."""
+    span: timedelta = timedelta()
+    """How long a period the value stands for: a day, a month or a year. Zero for a time of day."""
+
+    @property
+    def settled_at(self) -> float:
+        """A copy from before this time may lack an edit that left the value as it was."""
+        return (self.start + self.span + _LATEST_ZONE).timestamp() if self.span else 0.0
+
+    def reaches(self, cut_off: datetime) -> bool:
+        return self.start >= cut_off or self.start + self.span > cut_off
+
+
+def read_lastmod(text: str) -> Lastmod | None:
+    """A W3C date, as in sitemaps and Atom, or an RFC 822 one, as in RSS and HTTP. None for anything else."""
+    text = text.strip()
+    try:
+        if period := _YEAR_OR_MONTH.fullmatch(text):
+            year, month = int(period[1]), int(period[2] or 1)
+            start = datetime(year, month, 1, tzinfo=UTC)
+            end = datetime(year, month + 1, 1, tzinfo=UTC) if period[2] and month < 12 else None
+            return Lastmod(start, (end or datetime(year + 1, 1, 1, tzinfo=UTC)) - start) if year < 9000 else None
+        if day := _LOOSE_DAY.fullmatch(text):
+            rest = day[4].upper().removesuffix("UTC").rstrip()
+            if rest[:1] in ("Z", "+", "-"):
+                rest = f"T00:00{rest}"
+            start = datetime.fromisoformat(f"{day[1]}-{day[2]:0>2}-{day[3]:0>2}{rest}")
+        else:
+            start = datetime.fromisoformat(text) if text[:8].isdigit() else parsedate_to_datetime(text)
+    except (ValueError, OverflowError):
+        return None
+    if not 1 < start.year < 9000:
+        return None
+    # Many generators write a date as midnight, so that too stands for the whole day.
+    is_day = (start.hour, start.minute, start.second, start.microsecond) == (0, 0, 0, 0)
+    return Lastmod(start if start.tzinfo else start.replace(tzinfo=UTC), _DAY if is_day else timedelta())
+
+
+def read_cut_off(text: str) -> datetime:
+    """The user's `lastmod`. Raises InputError."""
+    if lastmod := read_lastmod(text):
+        return lastmod.start
+    words = re.sub(r"(?<=[0-9])(?:st|nd|rd|th)\b|,", " ", text.lower())
+    words = " ".join(words.split())
+    now = datetime.now(UTC)
+    if words in ("today", "yesterday"):
+        return now.replace(hour=0, minute=0, second=0, microsecond=0) - _DAY * (words == "yesterday")
+    if ago := _AGO.fullmatch(words):
+        return now - timedelta(**{f"{ago[2]}s": int(ago[1])})
+    if numbers := _YEAR_LAST.fullmatch(words):
+        first, second, year = numbers.groups()
+        readings = {read_lastmod(f"{year}-{first}-{second}"), read_lastmod(f"{year}-{second}-{first}")}
+        days = sorted(reading.start for reading in readings if reading)
+        if len(days) == 2:
+            raise InputError(f"{text!r} may be {days[0]:%Y-%m-%d} or {days[1]:%Y-%m-%d}; write one of those")
+        if days:
+            return days[0]
+    for form in _SPELT_OUT:
+        try:
+            return datetime.strptime(words, form).replace(tzinfo=UTC)
+        except ValueError:
+            continue
+    raise InputError(f"{text!r} is not a date; write it as 2024-03-31 or 2024-03-31T18:00:00Z")

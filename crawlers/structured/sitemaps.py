@@ -1,0 +1,214 @@
+"""Sitemaps in every form (XML, index, text, RSS, Atom, robots.txt), told apart by content and read as a stream."""
+
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any, NamedTuple
+
+from lxml import etree
+
+from crawlers.errors import Unusable
+from crawlers.web.urls import resolve
+
+MAX_SITEMAP_BYTES = 128 * 1024**2
+"""After decompression. The protocol allows 50 MiB."""
+MAX_ENTRIES = 500_000
+"""The protocol allows 50,000."""
+
+_CHUNK = 64 * 1024
+_MAX_LINE = 16 * 1024
+_MAX_TAGS_IN_ENTRY = 100_000
+_GZIP = b"\x1f\x8b"
+_FORMS = {b"urlset": "XML", b"sitemapindex": "index", b"rss": "RSS", b"rdf": "RSS", b"feed": "Atom"}
+_ROOT = re.compile(
+    rb"<!--.*?(?:-->|\Z)|<(?:[\w-]+:)?(urlset|sitemapindex|rss|rdf|feed|!doctype\s+html|html|head|body)[\s>/]",
+    re.IGNORECASE | re.DOTALL,
+)
+_ROBOTS = re.compile(rb"^\s{0,80}(?:user-agent|site-?map|disallow|allow)[ \t]*:", re.IGNORECASE | re.MULTILINE)
+_SITEMAP_LINE = re.compile(r"site-?map\s*:\s*([^\s#]+)", re.IGNORECASE)
+_URL_LINE = re.compile(r"https?://\S", re.IGNORECASE)
+_DECLARATION = re.compile(rb"<\?xml\s[^>]*\?>")
+# Escaping these also leaves no entity to expand.
+_BARE_AMPERSAND = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos|#[0-9]{1,7}|#x[0-9a-fA-F]{1,6});)")
+_ENTRY_TAGS = ("{*}url", "{*}sitemap", "{*}item", "{*}entry")
+
+
+class Entry(NamedTuple):
+    url: str
+    is_sitemap: bool = False
+    lastmod: str = ""
+    """As written."""
+    tracks_edits: bool = True
+    """False for a date of publication, which an edit leaves as it is."""
+
+
+class Sitemap:
+    """Iterating gives the entries. If the file is broken, Unusable is raised after those that could be read."""
+
+    def __init__(self, body: bytes, url: str) -> None:
+        self.url = url
+        self.skipped = 0
+        """Entries that name no http or https URL."""
+        self._chunks = _unpacked(body)
+        self._head = next(self._chunks, b"").removeprefix(b"\xef\xbb\xbf")
+        self._root = next((found for found in _ROOT.finditer(self._head) if found[1]), None)
+        self.form = self._tell_form()
+        """One of XML, index, RSS, Atom, text, robots.txt and HTML."""
+
+    def __iter__(self) -> Iterator[Entry]:
+        if self.form == "HTML":
+            raise Unusable("not a sitemap: it is a web page")
+        entries = self._from_lines() if self.form in ("text", "robots.txt") else self._from_xml()
+        listed = 0
+        for count, entry in enumerate(entries):
+            if count == MAX_ENTRIES:
+                raise Unusable(f"sitemap too large: more than {MAX_ENTRIES:,} entries")
+            if url := entry.url and resolve(entry.url, self.url):
+                listed += 1
+                yield Entry(url, *entry[1:])
+            else:
+                self.skipped += 1
+        if self.form == "text" and not listed:
+            raise Unusable("not a sitemap: " + ("no line is a URL" if self.skipped else "it is empty"))
+
+    def _tell_form(self) -> str:
+        if self._head.startswith((b"\xff\xfe", b"\xfe\xff")):
+            raise Unusable("not a sitemap: it is UTF-16, and the protocol asks for UTF-8")
+        start = self._head.lstrip()
+        if self._root and not (start.startswith(b"#") or _ROBOTS.match(start)):
+            return _FORMS.get(self._root[1].lower(), "HTML")
+        if start.startswith(b"<") and not _ROBOTS.search(start):
+            return "HTML"
+        return "robots.txt" if _ROBOTS.search(start) else "text"
+
+    def _from_lines(self) -> Iterator[Entry]:
+        for line in _lines(chain([self._head], self._chunks)):
+            if self.form == "robots.txt":
+                if named := _SITEMAP_LINE.match(line):
+                    yield Entry(named[1], is_sitemap=True)
+            elif not line.startswith("#"):
+                yield Entry(line if _URL_LINE.match(line) else "")
+
+    def _from_xml(self) -> Iterator[Entry]:
+        assert self._root is not None
+        # Servers put blank lines and warnings in front. Of all before the root, only the encoding matters.
+        declaration = _DECLARATION.search(self._head, 0, self._root.start())
+        head = (declaration[0] if declaration else b"") + self._head[self._root.start() :]
+        parser = etree.XMLPullParser(
+            tag=_ENTRY_TAGS, recover=True, resolve_entities=False, remove_comments=True, remove_pis=True
+        )
+        tags_held = 0
+        try:
+            for chunk in _escaped(chain([head], self._chunks)):
+                parser.feed(chunk)
+                tags_held += chunk.count(b"<")
+                for _, element in parser.read_events():
+                    if (entry := self._entry(element)) is not None:
+                        yield entry
+                        tags_held = 0
+                        element.clear()
+                        while element.getprevious() is not None:
+                            del element.getparent()[0]
+                if tags_held > _MAX_TAGS_IN_ENTRY:
+                    raise Unusable(f"broken sitemap: more than {_MAX_TAGS_IN_ENTRY:,} tags without an entry")
+            parser.close()  # an entry that only this ends was cut short, and its URL may be too
+        except etree.XMLSyntaxError as error:
+            raise Unusable(f"broken sitemap: {error.msg}") from None
+        for fault in parser.feed_error_log.filter_from_fatals():
+            if fault.type_name != "ERR_DOCUMENT_END":  # text after the root costs nothing
+                raise Unusable(f"broken sitemap: {fault.message.strip()}")
+
+    def _entry(self, element: Any) -> Entry | None:
+        space, brace, name = element.tag.rpartition("}")
+        own = space + brace
+        if self.form in ("XML", "index") and name in ("url", "sitemap"):
+            parent = element.getparent()
+            if parent is None or (parent.getparent() is not None and parent.tag != element.tag):
+                return None
+            # Extensions have a <loc> of their own, in another namespace.
+            location = _text(element, f"{own}loc") or _text(element, "{*}loc") or (element.text or "").strip()
+            is_sitemap = name == "sitemap" or self.form == "index"
+            return Entry(_url(location), is_sitemap, _text(element, "{*}lastmod"))
+        if self.form == "RSS" and name == "item":
+            guid = _text(element, f"{own}guid")
+            location = _text(element, f"{own}link") or (guid if _URL_LINE.match(guid) else "")
+            return _dated(location, _text(element, "{*}updated"), element, "{*}pubDate", "{*}date")
+        if self.form == "Atom" and name == "entry":
+            updated = _text(element, f"{own}updated") or _text(element, f"{own}modified")
+            return _dated(self._atom_link(element, own), updated, element, "{*}published", "{*}issued")
+        return None
+
+    def _atom_link(self, entry: Any, own: str) -> str:
+        links = [link for link in entry.iterchildren(f"{own}link") if link.get("href")]
+        for relation in ("alternate", "self"):
+            for link in links:
+                if link.get("rel", "alternate") == relation:
+                    return resolve(link.get("href"), resolve(link.base or "", self.url)) or ""
+        return ""
+
+
+def _dated(location: str, updated: str, element: Any, *published_tags: str) -> Entry:
+    published = next(filter(None, (_text(element, tag) for tag in published_tags)), "")
+    return Entry(_url(location), lastmod=updated or published, tracks_edits=bool(updated))
+
+
+def _text(element: Any, tag: str) -> str:
+    for child in element.iterchildren(tag):
+        return (child.text or "").strip()
+    return ""
+
+
+def _url(text: str) -> str:
+    """Undoes the escaping of an ampersand inside CDATA, or of one that was escaped twice."""
+    return text.replace("&amp;", "&")
+
+
+def _unpacked(body: bytes) -> Iterator[bytes]:
+    stream: Any = io.BufferedReader(io.BytesIO(body))
+    size = 0
+    try:
+        for _ in range(2):  # some servers compress a file that is compressed already
+            if stream.peek(2).startswith(_GZIP):
+                stream = gzip.GzipFile(fileobj=stream)
+    except (OSError, EOFError, zlib.error) as error:
+        raise Unusable(f"broken sitemap: bad gzip data ({error})") from None
+    chunk = b""
+    while True:
+        try:
+            part = stream.read1(_CHUNK)
+        except (OSError, EOFError, zlib.error) as error:
+            if chunk:
+                yield chunk
+            raise Unusable(f"broken sitemap: bad gzip data ({error})") from None
+        size += len(part)
+        if size > MAX_SITEMAP_BYTES:
+            raise Unusable(f"sitemap too large: more than {MAX_SITEMAP_BYTES // 1024**2} MiB")
+        chunk += part
+        if chunk and (len(chunk) >= _CHUNK or not part):
+            yield chunk
+            chunk = b""
+        if not part:
+            return
+
+
+def _escaped(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Escapes bare ampersands, at which a recovering parser would drop a part of the URL."""
+    held = b""
+    for chunk in chunks:
+        data = held + chunk
+        cut = data.rfind(b"&", -12)
+        data, held = (data, b"") if cut < 0 else (data[:cut], data[cut:])
+        yield _BARE_AMPERSAND.sub(b"&amp;", data)
+    yield _BARE_AMPERSAND.sub(b"&amp;", held)
+
+
+def _lines(chunks: Iterable[bytes]) -> Iterator[str]:
+    held = b""
+    for chunk in chain(chunks, [b"\n"]):
+        *lines, held = (held + chunk).replace(b"\r", b"\n").split(b"\n")
+        if len(held) > _MAX_LINE:
+            raise Unusable(f"not a sitemap: a line is longer than {_MAX_LINE // 1024} KiB")
+        yield from (line.decode(errors="replace") for line in filter(None, map(bytes.strip, lines)))
