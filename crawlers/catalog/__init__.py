@@ -1,1 +1,1 @@
-"""Seed tables, blog posts and products."""
+"""Seed tables, and the posts, products and images that blogs and shops hold."""

@@ -1,0 +1,106 @@
+"""Which links of a blog or shop are worth a request, and which of them first."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+from urllib.parse import unquote
+
+from crawlers.catalog.currencies import SIGN
+from crawlers.catalog.markup import Markup
+from crawlers.web.page import Link, Page
+from crawlers.web.urls import resolve
+
+_WWW = re.compile(r"^www\d?\.")
+_PAGE_NUMBER = re.compile(r"/page[/-]?\d+/?$")
+_PAGE_FILE = re.compile(r"/[^/]*\.(?:s?html?|php|aspx?|jsp|cfm)$", re.IGNORECASE)
+# A GET on these changes something on the server, needs an account, or gives the same content in another dress.
+_ERRAND = re.compile(
+    r"/(?:wp-(?:admin|login|json)|xmlrpc|log-?(?:in|out)|sign-?(?:in|up|out)|my-account|account|checkout|cart|basket"
+    r"|wishlist|add[-_]?to[-_]?(?:cart|basket))(?:\.php|\.aspx|/(?:add|remove|change|clear|update|login|logout)\b.*|/)?(?:\?|$)"
+    r"|/(?:wp-admin|wp-json|checkout/cart|customer/account|wishlist/index|product_compare|cdn-cgi|feeds)/"
+    r"|/(?:feed|trackback|embed)/?(?:\?|$)|\.(?:xml|rss|atom|json)(?:\?|$)"
+    r"|[?&](?:add[-_]to[-_](?:cart|wishlist|compare)|remove_item|replytocom|showComment|share|like_comment|_wpnonce)="
+    r"|[?&](?:action|act|do)=(?:add|buy|delete|remove|logout)",
+    re.IGNORECASE,
+)
+_REARRANGED = re.compile(
+    r"[?&](?:sort\w*|order\w*|dir|view|mode|limit|per_?page|filter[^=]*|(?:min|max)_price|price|product_list_\w+)=",
+    re.IGNORECASE,
+)
+_NEXT_WORD = re.compile(
+    r"(?:next|more|load more|show more|older|weiter|nächste|suivante?|siguiente|successiv[ao]|próxim[ao]|volgende"
+    r"|następna|nästa|далее|следующая|次へ|下一页|다음)(?: \w+)?\W*|[›»→>]{1,2}",
+    re.IGNORECASE,
+)
+_PRODUCT_URL = re.compile(
+    r"/(?:products?|produkte?|produits?|product[oe]s?|items?|p|dp|pd)/[^/]|[?&]product_?id=", re.I
+)
+_PAGED = re.compile(r"[?&](?:page|paged|p|pg|start|offset)=\d|/page[/-]?\d", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Home:
+    """A blog: the part of a host under its address, by http or https, with or without `www`."""
+
+    host: str
+    folder: str
+
+    @classmethod
+    def of(cls, url: str) -> "Home":
+        host, path = _split(url)
+        return cls(host, _PAGE_FILE.sub("", _PAGE_NUMBER.sub("", path)).rstrip("/"))
+
+    def holds(self, url: str) -> bool:
+        host, path = _split(url)
+        return host == self.host and f"{path}/".startswith(f"{self.folder}/")
+
+    def is_front(self, url: str) -> bool:
+        host, path = _split(url)
+        return (host, re.sub(r"/(?:(?:index|default)\.\w+)?$", "", path)) == (self.host, self.folder) and "?" not in url
+
+
+def _split(url: str) -> tuple[str, str]:
+    _, _, host, path = url.partition("?")[0].split("/", 3)
+    return _WWW.sub("", host), unquote(f"/{path}")
+
+
+def is_errand(url: str) -> bool:
+    return bool(_ERRAND.search(url, url.index("/", 8)))
+
+
+class Lead(IntEnum):
+    """What a shop's link seems to lead to. The value is its priority."""
+
+    REARRANGED = -2
+    OTHER = 0
+    NEXT_PAGE = 2
+    PRODUCT = 3
+
+
+def lead_of(link: Link) -> Lead:
+    if _REARRANGED.search(link.url) and "next" not in link.rel:
+        return Lead.NEXT_PAGE if _NEXT_WORD.fullmatch(link.text) else Lead.REARRANGED
+    if _PRODUCT_URL.search(link.url):
+        return Lead.PRODUCT
+    text = link.text
+    if "next" in link.rel.split() or _NEXT_WORD.fullmatch(text) or (text.isdecimal() and _PAGED.search(link.url)):
+        return Lead.NEXT_PAGE
+    around = f"{text} {link.context}"
+    return Lead.PRODUCT if re.search(r"\d", around) and SIGN.search(around) else Lead.OTHER
+
+
+def declared_leads(page: Page, markup: Markup) -> Iterator[tuple[str, Lead]]:
+    """The entries of the page's `ItemList`, and the next page that its head names."""
+    lists = [*markup.subjects, *(inner for thing in markup.subjects for inner in thing.things("hasoffercatalog"))]
+    for listed in (thing for thing in lists if "breadcrumblist" not in thing.types):
+        for entry in listed.things("itemlistelement"):
+            for url in (entry.urls("url", page.base_url) or entry.urls("item", page.base_url))[:1]:
+                yield url, Lead.PRODUCT
+    for url in declared_next(page):
+        yield url, Lead.NEXT_PAGE
+
+
+def declared_next(page: Page) -> list[str]:
+    urls = (resolve(node.attrs.get("href") or "", page.base_url) for node in page.tree.css("link[rel~=next i][href]"))
+    return [url for url in urls if url]

@@ -1,0 +1,114 @@
+"""Which file an `<img>` stands for, among its `src`, its `srcset` and the attributes of lazy loaders."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from selectolax.lexbor import LexborNode
+
+from crawlers.catalog.text import one_line
+from crawlers.web.urls import resolve
+
+_FULL_SIZE = ("data-zoom-image", "data-large_image", "data-large-image", "data-orig-file", "data-old-hires")
+_SETS = ("data-srcset", "data-lazy-srcset", "data-original-set", "srcset")
+_LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "data-echo", "data-actualsrc")
+_OTHER_LAZY = re.compile(r"data-[\w-]*(?:src|url|image|img)$")
+_ADDRESS = re.compile(r"(?:https?:)?/\S+$|\S+\.(?:jpe?g|png|gif|webp|avif)(?:\?\S*)?$", re.IGNORECASE)
+_VECTOR = re.compile(r"\.svgz?(?:\?|$)", re.IGNORECASE)
+_SET_URL = re.compile(r"[\s,]*(\S+)")
+_SET_DESCRIPTOR = re.compile(r"[^,]*")
+_SIZE = re.compile(r"(\d{1,6}(?:\.\d+)?)([wx])\b")
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    url: str
+    """The largest version on offer."""
+    description: str = ""
+    spare: str | None = None
+    """The plain `src`, to try if `url` fails."""
+
+    @property
+    def spellings(self) -> tuple[str, ...]:
+        return (self.url, self.spare) if self.spare else (self.url,)
+
+
+def widest(srcset: str) -> str:
+    return max(_sizes(srcset), key=lambda pair: pair[0], default=(0, ""))[1]
+
+
+def _sizes(srcset: str) -> Iterator[tuple[float, str]]:
+    """Splits as the HTML standard does, so a comma inside a URL stays there."""
+    position = 0
+    while (match := _SET_URL.match(srcset, position)) and match[1].strip(","):
+        url, position, descriptor = match[1], match.end(), ""
+        if not url.endswith(",") and (rest := _SET_DESCRIPTOR.match(srcset, position)):
+            descriptor, position = rest[0], rest.end()
+        size = _SIZE.search(descriptor)
+        if not url.startswith("data:"):
+            yield float(size[1]) if size else 1.0, url.rstrip(",")
+
+
+def picture_of(attributes: Mapping[str, str | None], base: str, sources: Iterable[str] = ()) -> Picture | None:
+    """`sources` are the sets of the `<source>` elements beside it. None for a counting pixel or a drawing."""
+
+    def first(references: Iterable[str | None]) -> str | None:
+        # A brace marks a template that a script would fill in.
+        urls = (resolve(text.strip(), base) for text in references if text and text.strip() and "{" not in text)
+        return next((url for url in urls if url and not _VECTOR.search(url)), None)
+
+    lazy = first(map(attributes.get, _LAZY))
+    source = first([attributes.get("src")])
+    if not lazy and not source:
+        lazy = first(
+            value for name, value in attributes.items() if _OTHER_LAZY.match(name) and _ADDRESS.match(value or "")
+        )
+    sets = [attributes.get(name) or "" for name in _SETS]
+    large = first([*map(attributes.get, _FULL_SIZE), *map(widest, sets), widest(" , ".join(sources))])
+    is_pixel = not lazy and not large and {attributes.get("width"), attributes.get("height")} <= {"0", "1"}
+    plain = lazy or source
+    if is_pixel or not (url := large or plain):
+        return None
+    description = one_line(attributes.get("alt") or "") or one_line(attributes.get("title") or "")
+    return Picture(url, description, plain if plain != url else None)
+
+
+def pictures_in(region: LexborNode, base: str) -> list[Picture]:
+    """A picture with no `alt` is described by its caption."""
+    found = []
+    for image in region.css("img, amp-img"):
+        parent = image.parent
+        beside = parent.css("source") if parent is not None and parent.tag == "picture" else []
+        sources = [node.attributes.get("data-srcset") or node.attributes.get("srcset") or "" for node in beside]
+        if picture := picture_of(image.attributes, base, sources):
+            found.append(picture if picture.description else replace(picture, description=_caption(image)))
+    return distinct(found)
+
+
+def _caption(image: LexborNode) -> str:
+    node = image.parent
+    for _ in range(4):
+        if node is None:
+            break
+        if node.tag == "figure" or "caption" in (node.attributes.get("class") or ""):
+            caption = node.css_first("figcaption, .wp-caption-text, .tr-caption")
+            return one_line(caption.text()) if caption else ""
+        node = node.parent
+    return ""
+
+
+def distinct(pictures: Iterable[Picture]) -> list[Picture]:
+    """Each picture once, with the first description given for it. Lazy loaders repeat theirs in `<noscript>`."""
+    kept: list[Picture] = []
+    places: dict[str, int] = {}
+    for picture in pictures:
+        # Two that share only a spare are different pictures behind the same placeholder.
+        place = places.get(picture.url)
+        if place is None and picture.spare in places and kept[places[picture.spare]].url == picture.spare:
+            place = places[picture.spare]
+        if place is None:
+            places.update(dict.fromkeys(picture.spellings, len(kept)))
+            kept.append(picture)
+        elif not kept[place].description:
+            kept[place] = replace(kept[place], description=picture.description)
+    return kept
