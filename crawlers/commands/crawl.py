@@ -1,0 +1,105 @@
+"""`scrapy crawl`, with one-line errors, exit codes and a Ctrl-C that says how to go on."""
+
+import argparse
+import asyncio
+import os
+import signal
+import sys
+from typing import cast
+
+from scrapy.commands import crawl
+from scrapy.crawler import AsyncCrawlerProcess, Crawler
+
+from crawlers.core import ending, logs
+from crawlers.core.arguments import suggestion
+from crawlers.core.crawl import Crawl
+from crawlers.errors import InputError
+from crawlers.secrets import printable
+
+
+class Command(crawl.Command):
+    def short_desc(self) -> str:
+        return "Run a spider, or resume its crawl"
+
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        self._mistake = _mistake_in(args, opts)
+        if self._mistake:
+            return
+        super().process_options(args, opts)
+        settings = self.settings
+        assert settings is not None
+        if any(pair.startswith(("LOG_LEVEL=", "LOG_FILE=")) for pair in opts.set):
+            settings.set("LOG_ENABLED", True, "command")
+        logs.conceal_passwords(settings)
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        process = cast("AsyncCrawlerProcess", self.crawler_process)
+        names = process.spider_loader.list()
+        if not self._mistake and not (args and args[0] in names):
+            wrong = f"there is no spider {args[0]}" if args else "name a spider"
+            self._mistake = f"{wrong}; {suggestion(args[0] if args else '', names)}"
+        if self._mistake:
+            self._report(InputError(self._mistake))
+            return
+        crawler = self._create_crawler(args[0])
+        on_signal = _Interrupter(crawler)
+        signal.signal(signal.SIGINT, on_signal)
+        signal.signal(signal.SIGTERM, on_signal)
+        logs.redact_handlers()
+        running = process.crawl(crawler, **opts.spargs)
+        process.start(install_signal_handlers=False)
+        if error := running.exception():
+            self._report(error)
+        else:
+            self.exitcode = getattr(getattr(crawler.spider, "crawl", None), "exit_code", 0)
+
+    def _report(self, error: BaseException) -> None:
+        told = ending.explained(error)
+        if told is not error and self.settings and self.settings.getbool("LOG_ENABLED"):
+            raise error
+        print(printable(f"Error: {told}"), file=sys.stderr)
+        self.exitcode = told.exit_code
+
+
+def _mistake_in(args: list[str], opts: argparse.Namespace) -> str | None:
+    for flag, pairs in (("-a", opts.spargs), ("-s", opts.set)):
+        for pair in pairs:
+            if "=" not in pair:
+                return f"{flag} {pair}: write it as {flag} NAME=VALUE"
+    names = [pair.partition("=")[0] for pair in opts.spargs]
+    if twice := next((name for name in names if names.count(name) > 1), None):
+        return f"-a {twice} is given twice; give a list in one argument, or as a file"
+    if len(args) > 1:
+        return f"unexpected {args[1]!r}; arguments are written -a NAME=VALUE, in quotes if they hold spaces"
+    return None
+
+
+class _Interrupter:
+    """The first signal lets the pages in flight finish. The second leaves at once, which is as safe as any kill."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._loop = asyncio.get_event_loop()
+        self._asked = False
+
+    def __call__(self, *_: object) -> None:
+        running: Crawl | None = getattr(self._crawler.spider, "crawl", None)
+        if running is None or not running.opened:
+            _leave("Stopped before the first request. To go on, run the same command again.")
+        elif self._asked:
+            running.journal.writing.acquire(timeout=2)
+            _leave(f"Stopped at once; nothing stored is lost. {ending.way_to_go_on(running)}")
+        else:
+            self._asked = running.stopping = running.interrupted = True
+            self._loop.call_soon_threadsafe(self._stop, running)
+
+    @staticmethod
+    def _stop(running: Crawl) -> None:
+        running.say("Stopping after the pages in flight. Press Ctrl-C again to stop at once.")
+        running.interrupt()
+
+
+def _leave(line: str) -> None:
+    show_cursor = "\x1b[?25h" if sys.stderr.isatty() else ""
+    os.write(2, f"{show_cursor}\n{printable(line)}\n".encode())
+    os._exit(ending.INTERRUPTED)

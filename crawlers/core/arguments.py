@@ -1,0 +1,91 @@
+"""The `-a` arguments that spiders share. One pydantic model a spider drives validation, help and the reference."""
+
+import difflib
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
+
+from crawlers.errors import InputError
+from crawlers.lists import read_ids, read_keywords, read_urls
+
+
+def _listed(read: Callable[[str], list[str]]) -> BeforeValidator:
+    return BeforeValidator(lambda value: read(str(value)) if isinstance(value, str | Path) else value)
+
+
+Urls = Annotated[list[str], _listed(read_urls)]
+Keywords = Annotated[list[str], _listed(read_keywords)]
+Ids = Annotated[list[str], _listed(read_ids)]
+
+
+class Arguments(BaseModel):
+    model_config = ConfigDict(extra="forbid", protected_namespaces=(), allow_inf_nan=False, defer_build=True)
+
+    adjustable: ClassVar[frozenset[str]] = frozenset({"out", "max_pages"})
+    """What may differ when a crawl is resumed. Each class adds to those of its bases."""
+
+    out: Path | None = Field(None, description="The run folder; the same one again resumes. Default: a new one.")
+    max_pages: int | None = Field(None, ge=1, description="The most requests to send, robots.txt aside.")
+    render: bool = Field(False, description="Load pages in Chromium, so that their scripts run.")
+
+    @field_validator("out", mode="before")
+    @classmethod
+    def _name_a_folder(cls, value: Any) -> Any:
+        if value == "":
+            raise InputError("name a folder")
+        return Path(value).expanduser() if isinstance(value, str) else value
+
+    @classmethod
+    def all_adjustable(cls) -> frozenset[str]:
+        return frozenset().union(*(vars(base).get("adjustable", ()) for base in cls.__mro__))
+
+    @classmethod
+    def read(cls, given: Mapping[str, Any]) -> Self:
+        """Validate, or raise `InputError` with one line about the first mistake."""
+        for name in given:
+            if name not in cls.model_fields:
+                raise InputError(f"unknown argument {name}; {suggestion(name, list(cls.model_fields))}")
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            raise InputError(cls._explain(error.errors()[0], given)) from None
+
+    @classmethod
+    def _explain(cls, error: Any, given: Mapping[str, Any]) -> str:
+        name = str(error["loc"][0]) if error["loc"] else ""
+        if error["type"] == "missing":
+            return f"-a {name}=... is required. {cls.model_fields[name].description or ''}".strip()
+        if error["type"] == "value_error":
+            return f"{name}: {error['ctx']['error']}" if name else str(error["ctx"]["error"])
+        return f"{name}={given.get(name, error['input'])}: {error['msg'][0].lower()}{error['msg'][1:]}"
+
+
+class SharingArguments(Arguments):
+    """For a spider whose crawl workers can share through Redis."""
+
+    adjustable: ClassVar[frozenset[str]] = frozenset({"init_level"})
+
+    name: str | None = Field(
+        None, pattern=r"^[\w.-]{1,100}$", description="The shared crawl's name. Default: from the spider and its seeds."
+    )
+    init_level: int = Field(
+        0, ge=0, le=3, description="In Redis: 0 resumes, 1 drops the queue, 2 also forgets pages, 3 also images."
+    )
+
+
+class LinkArguments(Arguments):
+    start_urls: Urls = Field(default_factory=list, description="Where to start: URLs, or a file with one a line.")
+    depth: int | None = Field(None, ge=0, description="The most links to follow from a start URL.")
+    scope: Literal["site", "web"] = Field("site", description="Stay on the start URLs' sites, or go anywhere.")
+    source: Literal["web", "commoncrawl", "warc"] = Field("web", description="Where pages come from.")
+    source_url: str | None = Field(None, description="The WARC files, or the Common Crawl crawl or index to read.")
+
+
+def suggestion(wrong: str, names: list[str]) -> str:
+    """The nearest right name, or else all of them."""
+    lowered = {name.lower(): name for name in names}
+    near = difflib.get_close_matches(wrong.lower(), lowered, n=1)
+    near = near or [name for name in lowered if len(wrong) > 2 and wrong.lower() in name]
+    return f"did you mean {lowered[near[0]]}?" if near else f"choose from {', '.join(sorted(names))}"

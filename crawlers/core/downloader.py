@@ -1,0 +1,74 @@
+"""The one door to the network: a request waits its turn and is counted here, after every middleware."""
+
+from time import monotonic
+from typing import Any
+
+from scrapy import Request, Spider
+from scrapy.core import downloader
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.utils.defer import deferred_from_coro
+from scrapy.utils.misc import load_object
+from twisted.internet.defer import Deferred
+
+from crawlers.core.crawl import crawl_of
+from crawlers.core.interruptions import NotConnected, Postponed
+from crawlers.web.urls import host_of
+
+GRACE = 5.0
+"""Seconds that a download may go on once the crawl is stopping."""
+
+
+class Downloader(downloader.Downloader):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._crawl = crawl_of(crawler)
+        self._browser: Any = None
+
+    def fetch(self, request: Request, spider: Spider | None = None) -> Deferred[Response | Request]:
+        self.active.add(request)
+        return deferred_from_coro(self._fetch(request))
+
+    def needs_backout(self) -> bool:
+        """Never: the scheduler limits the leases."""
+        return False
+
+    async def _fetch(self, request: Request) -> Response | Request:
+        try:
+            return await self.middleware.download_async(self._send, request)
+        finally:
+            self.active.remove(request)
+
+    async def _send(self, request: Request) -> Response:
+        crawl, meta, name = self._crawl, request.meta, host_of(request.url)
+        visit = meta.get("visit")
+        if delay := meta.get("host_delay"):
+            crawl.hosts.ask_delay(name, delay)
+        if visit and crawl.stopping:
+            raise Postponed
+        async with crawl.hosts.turn(name, patient=visit is None):
+            counted = not meta.get("unbudgeted")
+            if counted:
+                crawl.spend()
+            if visit:
+                visit.note_sent()
+            started = monotonic()
+            try:
+                async with crawl.until_stopped(GRACE):
+                    response = await self._download_now(request)
+            except NotConnected:
+                if counted:
+                    crawl.frontier.refund()
+                raise
+            crawl.hosts.note_answer(name, response, meta.get("download_latency") or monotonic() - started)
+            crawl.bytes_received += len(response.body)
+            return response
+
+    async def _download_now(self, request: Request) -> Response:
+        if not request.meta.get("render"):
+            return await self.handlers.download_request_async(request)
+        if self._browser is None:
+            self._browser = load_object("crawlers.middlewares.render.BrowserHandler")(self.crawler)
+            self._crawl.at_end.push_async_callback(self._browser.close)
+        response: Response = await self._browser.download_request(request)
+        return response

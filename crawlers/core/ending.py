@@ -1,0 +1,110 @@
+"""The closing lines and the exit code: what was found, what was missed and how to go on."""
+
+import shlex
+import sqlite3
+import time
+from typing import TYPE_CHECKING
+
+from crawlers.errors import ForageError
+
+if TYPE_CHECKING:
+    from crawlers.core.crawl import Crawl
+
+INTERRUPTED = 130
+UNFINISHED = 3
+
+
+def explained(error: BaseException) -> ForageError:
+    """Any error that stops a crawl, as one line."""
+    if isinstance(error, ForageError):
+        return error
+    if isinstance(error, OSError) and error.strerror:
+        return ForageError(f"cannot write or read {error.filename or 'the run folder'}: {error.strerror}")
+    if isinstance(error, sqlite3.Error):
+        return ForageError(f"cannot use the run's database: {error}")
+    return ForageError(f"a fault in Forage stopped the crawl: {type(error).__name__}: {error} (see crawl.log)")
+
+
+def how_it_ended(crawl: "Crawl") -> str:
+    if crawl.error:
+        return "error"
+    if crawl.interrupted:
+        return "interrupted"
+    if not crawl.budget_left() and (crawl.frontier.tally().waiting or crawl.spider.has_more()):
+        return "budget"
+    return "waiting" if crawl.hosts.parked else "finished"
+
+
+def way_to_go_on(crawl: "Crawl") -> str:
+    out = f" with -a out={shlex.quote(str(crawl.folder.path))}"
+    return f"To go on, run the same command again{'' if crawl.spider.args.out else out}."
+
+
+def conclude(crawl: "Crawl") -> int:
+    """Say the closing lines, and return the exit code."""
+    code = 1
+    if crawl.opened:
+        with crawl.stopping_on_error():
+            code = _describe(crawl)
+    if crawl.error is None:
+        return code
+    again = f" Nothing stored is lost. {way_to_go_on(crawl)}" if crawl.counts["pages"] else ""
+    crawl.say(f"Error: {str(crawl.error).rstrip('.')}.{again}")
+    return crawl.error.exit_code
+
+
+def _describe(crawl: "Crawl") -> int:
+    ended, counts = how_it_ended(crawl), crawl.counts
+    fetched = counts["pages"] or counts["items"] or (crawl.frontier.shared and crawl.frontier.tally().done)
+    if not fetched and ended not in ("interrupted", "waiting"):
+        raise crawl.error or ForageError(_why_nothing(crawl, ended))
+    cached = f" ({counts['pages from cache']:,} from the cache)" if counts["pages from cache"] else ""
+    crawl.say(
+        f"Read {plural(counts['pages'], 'page')}{cached} with {plural(crawl.frontier.spent, 'request')} and stored "
+        f"{plural(counts['items'], 'item')}. This run took {duration(time.time() - crawl.opened_at)}."
+    )
+    for line in crawl.spider.summary():
+        crawl.say(line)
+    if causes := crawl.ledger.causes():
+        named = "; ".join(f"{number:,} {cause}" for cause, number in causes.most_common(5))
+        crawl.say(f"Missed {causes.total():,} (see failed.csv): {named}{'; ...' if len(causes) > 5 else ''}.")
+    crawl.say(f"Results are in {crawl.folder.path}")
+    return _say_what_is_left(crawl, ended)
+
+
+def _say_what_is_left(crawl: "Crawl", ended: str) -> int:
+    args = crawl.spider.args
+    if ended == "interrupted":
+        crawl.say(f"Stopped before the end. {way_to_go_on(crawl)}")
+        return INTERRUPTED
+    if ended == "budget":
+        which = "the" if "max_pages" in crawl.spider.given else "the default"
+        crawl.say(
+            f"Stopped at {which} budget of {plural(args.max_pages, 'request')}. To go on, run the same command with "
+            f"a larger -a max_pages and -a out={shlex.quote(str(crawl.folder.path))}."
+        )
+    if ended == "waiting":
+        for host, seconds, why in crawl.hosts.waiting():
+            if host in crawl.hosts.parked:
+                crawl.say(f"{host} asks us to wait {duration(seconds)} ({why}), so its pages are still to do.")
+        crawl.say(way_to_go_on(crawl))
+        return UNFINISHED
+    return 0
+
+
+def _why_nothing(crawl: "Crawl", ended: str) -> str:
+    if first := next(crawl.ledger.failures(), None):
+        others = crawl.ledger.causes().total() - 1
+        more = f"; {others:,} more in {crawl.folder.path / 'failed.csv'}" if others else ""
+        return f"nothing was fetched: {first.url}: {first.reason}{more}"
+    return f"nothing was fetched{': max_pages was spent first' if ended == 'budget' else ''}"
+
+
+def plural(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 120:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"

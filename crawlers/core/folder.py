@@ -1,0 +1,132 @@
+"""The run folder: whose it is, whether this command may resume it, and who holds it now."""
+
+import fcntl
+import json
+import os
+import time
+from datetime import UTC, datetime
+from importlib.metadata import version
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from crawlers.errors import InputError
+from crawlers.files import replacing
+from crawlers.secrets import redact_values
+
+FORMAT = 1
+
+DATABASE = "state.sqlite"
+ITEMS = "items.jl.gz"
+_LOCK = ".lock"
+_SCRATCH = ".part-"
+_HARMLESS = {_LOCK, ".DS_Store", "Thumbs.db", "lost+found"}
+
+
+def read_meta(folder: Path) -> dict[str, Any]:
+    """`meta.json` of a run folder that this version can read."""
+    try:
+        meta = json.loads((folder / "meta.json").read_bytes())
+    except (OSError, ValueError):
+        meta = None
+    if not isinstance(meta, dict) or meta.get("tool") != "forage":
+        raise InputError(f"{folder} is not a Forage run folder")
+    if meta["format"] > FORMAT:
+        raise InputError(f"{folder} was written by a newer Forage (format {meta['format']}); upgrade to open it")
+    return meta
+
+
+def read_params(folder: Path) -> dict[str, Any]:
+    try:
+        params: dict[str, Any] = json.loads((folder / "params.json").read_bytes())
+    except FileNotFoundError:  # killed before its first request
+        return {}
+    except ValueError as error:
+        raise InputError(f"{folder / 'params.json'} is damaged: {error}") from None
+    return params
+
+
+def is_running(folder: Path) -> bool:
+    try:
+        with (folder / _LOCK).open("rb") as lock:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    except FileNotFoundError:
+        pass
+    return False
+
+
+def new_folder(spider: str) -> Path:
+    stem = f"{spider}-{datetime.now().astimezone():%Y%m%d-%H%M%S}"
+    for number in count(1):
+        path = Path("results", stem if number == 1 else f"{stem}-{number}")
+        path.parent.mkdir(exist_ok=True)
+        try:
+            path.mkdir()
+        except FileExistsError:
+            continue
+        break
+    return path
+
+
+class RunFolder:
+    """Holds a folder for one crawl. The lock is the kernel's, so it ends with the process however that ends."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        if path.exists() and not path.is_dir():
+            raise InputError(f"out: {path} is a file, not a folder")
+        path.mkdir(parents=True, exist_ok=True)
+        self.resumed = any(e.name not in _HARMLESS and not e.name.startswith(_SCRATCH) for e in path.iterdir())
+        if self.resumed and not _is_ours(path):
+            raise InputError(f"out: {path} holds files that are not from a Forage crawl; name a new or empty folder")
+        self._lock = os.open(path / _LOCK, os.O_RDWR | os.O_CREAT, 0o666)
+        for _ in range(5):  # `is_running` holds the lock for an instant
+            try:
+                fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                return
+            except BlockingIOError:
+                time.sleep(0.02)
+        raise InputError(f"out: a running crawl holds {path}")
+
+    def claim(self, spider: str, given: dict[str, Any], params: dict[str, Any], adjustable: frozenset[str]) -> None:
+        """Check that this is the crawl that the folder holds, and write down its arguments."""
+        params = redact_values(params)
+        started = datetime.now(UTC).isoformat(timespec="seconds")
+        meta: dict[str, Any] = {"tool": "forage", "spider": spider, "started": started}
+        if self.resumed:
+            meta = read_meta(self.path)
+            if meta["spider"] != spider:
+                raise InputError(f"out: {self.path} holds a crawl by {meta['spider']}; name another folder")
+            before = read_params(self.path)
+            for name in sorted(before.keys() & params.keys() - adjustable):
+                if _unordered(before[name]) != _unordered(params[name]):
+                    was = json.dumps(before[name], ensure_ascii=False)[:120]
+                    raise InputError(
+                        f"out: {self.path} holds a crawl with a different {name} ({was}); "
+                        "give the same to go on, or name another folder"
+                    )
+        for scratch in self.path.glob(f"{_SCRATCH}*"):
+            scratch.unlink()
+        meta |= {"format": FORMAT, "version": version("scrapy-forage"), "arguments": redact_values(given)}
+        self._write("meta.json", meta)
+        self._write("params.json", params)
+
+    def release(self) -> None:
+        os.close(self._lock)
+
+    def _write(self, name: str, value: object) -> None:
+        with replacing(self.path / name) as scratch:
+            scratch.write_text(json.dumps(value, indent=2, default=str) + "\n", encoding="utf-8")
+
+
+def _is_ours(path: Path) -> bool:
+    try:
+        return bool(json.loads((path / "meta.json").read_bytes())["tool"] == "forage")
+    except (OSError, ValueError, KeyError, TypeError):
+        return False
+
+
+def _unordered(value: Any) -> Any:
+    return sorted(value, key=repr) if isinstance(value, list) else value

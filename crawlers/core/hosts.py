@@ -1,0 +1,191 @@
+"""Politeness: when each host may be asked next.
+
+Scrapy paces a host by letting its requests wait inside the downloader, where they use up the slots of every other
+host. Here the scheduler asks first, so a waiting host's tasks stay in the frontier.
+"""
+
+import asyncio
+import math
+import random
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from time import monotonic
+from typing import TYPE_CHECKING
+
+from scrapy.http import Response
+
+from crawlers.core.answers import retry_after
+from crawlers.core.interruptions import Postponed
+from crawlers.errors import Unusable
+
+if TYPE_CHECKING:
+    from crawlers.core.crawl import Crawl
+
+SHORT_WAIT = 1.0
+"""A leased task waits this many seconds for its turn at most; past that it goes back to the frontier."""
+FORGET_ABOVE = 10_000
+
+
+@dataclass(slots=True)
+class Host:
+    connections: asyncio.Semaphore
+    delay: float
+    """Our own pause between requests, as AutoThrottle has it."""
+    gap: float = 0.0
+    """That pause with this turn's jitter."""
+    asked_delay: float = 0.0
+    """The pause that the operator asks for. It runs from the end of one answer to the next request."""
+    last_start: float = -math.inf
+    last_end: float = -math.inf
+    held_until: float = -math.inf
+    held_for: str = ""
+    visits: int = 0
+    """Leased tasks that are not parsed yet."""
+    unsent: int = 0
+    leases: int = 0
+    sending: int = 0
+    tried: bool = False
+    answered: bool = False
+    refusals: int = 0
+    away_since: float | None = None
+
+    @property
+    def due(self) -> float:
+        return max(self.held_until, self.last_start + self.gap, self.last_end + self.asked_delay)
+
+
+class Hosts:
+    def __init__(self, crawl: "Crawl") -> None:
+        settings = crawl.settings
+        self._crawl = crawl
+        self._hosts: dict[str, Host] = {}
+        self._forget_above = FORGET_ABOVE
+        self._concurrency = max(1, settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"))
+        self._min_delay = settings.getfloat("DOWNLOAD_DELAY")
+        self._jitter = settings.getfloat("DOWNLOAD_DELAY_JITTER")
+        self._throttled = settings.getbool("AUTOTHROTTLE_ENABLED")
+        self._start_delay = max(self._min_delay, settings.getfloat("AUTOTHROTTLE_START_DELAY") * self._throttled)
+        self._max_delay = max(self._min_delay, settings.getfloat("AUTOTHROTTLE_MAX_DELAY"))
+        self._target = settings.getfloat("AUTOTHROTTLE_TARGET_CONCURRENCY")
+        self._backoff = settings.getfloat("RETRY_BACKOFF")
+        self._longest_wait = settings.getfloat("HOST_WAIT_MAX")
+        self._outage = settings.getfloat("HOST_PATIENCE")
+        self.soonest: float | None = None
+        """Seconds until the first of the hosts that were not ready in this round will be."""
+        self.parked: set[str] = set()
+        """Hosts of this round that ask for a longer wait than we sit through."""
+
+    def __getitem__(self, name: str) -> Host:
+        if name not in self._hosts:
+            if len(self._hosts) > self._forget_above:
+                self._forget_idle()
+            self._hosts[name] = Host(asyncio.Semaphore(self._concurrency), self._start_delay)
+        return self._hosts[name]
+
+    def start_round(self) -> None:
+        self.soonest = None
+        self.parked.clear()
+
+    def ready(self, name: str) -> bool:
+        host = self._hosts.get(name)
+        if host is None:
+            return True
+        limit = self._concurrency if host.tried and host.away_since is None else 1
+        if host.visits >= limit or host.leases >= 2 * self._concurrency:
+            return False
+        if (host.unsent and (host.delay or host.asked_delay)) or (host.sending and host.asked_delay):
+            return False
+        wait = host.due - monotonic()
+        if wait > self._longest_wait:
+            self.parked.add(name)
+        elif wait > 0:
+            self.soonest = min(wait, self.soonest or math.inf)
+        return wait <= 0
+
+    def waiting(self) -> Iterator[tuple[str, float, str]]:
+        """Each host that asked us to wait, with the seconds left and why."""
+        now = monotonic()
+        for name, host in self._hosts.items():
+            if host.held_until > now:
+                yield name, host.held_until - now, host.held_for
+            elif host.asked_delay and host.due > now:
+                yield name, host.due - now, f"Crawl-delay {host.asked_delay:g} s"
+
+    def ask_delay(self, name: str, seconds: float) -> None:
+        host = self[name]
+        if seconds > host.asked_delay:
+            host.asked_delay = seconds
+
+    @asynccontextmanager
+    async def turn(self, name: str, *, patient: bool) -> AsyncIterator[Host]:
+        """Wait until the host may be asked, and count the block as a request to it."""
+        host = self[name]
+        async with host.connections:
+            while (wait := self._wait(name, host)) > 0:
+                if not patient and wait > SHORT_WAIT:
+                    raise Postponed
+                if wait > self._longest_wait:
+                    raise Unusable(f"host asks for a long wait: {wait:.0f} s", may_pass=True)
+                await self._crawl.sleep(wait)
+            host.last_start = monotonic()
+            host.gap = host.delay * (1 + random.uniform(0, self._jitter)) if host.delay else 0.0
+            host.sending += 1
+            try:
+                yield host
+            finally:
+                host.sending -= 1
+                host.last_end = monotonic()
+                host.tried = True
+                if host.asked_delay:
+                    self._crawl.frontier.end_turn(name, host.asked_delay)
+
+    def note_answer(self, name: str, response: Response, latency: float) -> None:
+        host = self[name]
+        host.answered, host.away_since = True, None
+        if self._throttled:
+            target = latency / self._target
+            delay = min(max(self._min_delay, target, (host.delay + target) / 2), self._max_delay)
+            if response.status < 400 or delay > host.delay:  # errors come fast, and are no reason to speed up
+                host.delay = delay
+        asked = retry_after(response) if response.status in (429, 503) else None
+        if asked is not None:
+            self._hold(name, asked, f"HTTP {response.status} with Retry-After")
+        elif response.status == 429:
+            self._hold(name, self._next_backoff(host), "HTTP 429")
+        else:
+            host.refusals = 0
+
+    def sit_out(self, name: str) -> bool:
+        """After a failed connection: whether the host has worked before, and is worth waiting for a while."""
+        host = self[name]
+        if host.away_since is None and host.answered:
+            host.away_since = monotonic()
+        if host.away_since is None or monotonic() - host.away_since > self._outage:
+            host.answered, host.away_since = False, None
+            return False
+        if host.held_until < monotonic():
+            host.held_until, host.held_for = monotonic() + min(self._next_backoff(host), 15), "not answering"
+        return True
+
+    def _wait(self, name: str, host: Host) -> float:
+        if host.sending and host.asked_delay:
+            return min(host.asked_delay, 0.1)
+        wait = host.due - monotonic()
+        if wait <= 0 and (wait := self._crawl.frontier.claim_turn(name, host.delay, host.asked_delay)) > 0:
+            host.held_until, host.held_for = monotonic() + wait, "its turn has not come"
+        return wait
+
+    def _hold(self, name: str, seconds: float, why: str) -> None:
+        host = self[name]
+        host.held_until, host.held_for = max(host.held_until, monotonic() + seconds), why
+        self._crawl.frontier.hold_host(name, seconds)
+
+    def _next_backoff(self, host: Host) -> float:
+        host.refusals += 1
+        return self._backoff * 2.0 ** min(host.refusals - 1, 6)
+
+    def _forget_idle(self) -> None:
+        long_ago = monotonic() - 60
+        self._hosts = {n: h for n, h in self._hosts.items() if h.leases or h.sending or h.due > long_ago}
+        self._forget_above = max(FORGET_ABOVE, 2 * len(self._hosts))

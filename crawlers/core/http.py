@@ -1,0 +1,167 @@
+"""The download handler for http and https, on aiohttp.
+
+It is our own so that a connection goes to the very address that the guard checked, and so that nothing is ever sent
+twice without being counted.
+"""
+
+import asyncio
+import socket
+import ssl
+from time import monotonic
+from typing import Self
+
+import aiohttp
+from aiohttp.abc import AbstractResolver, ResolveResult
+from scrapy import Request
+from scrapy.core.downloader.handlers.base import BaseDownloadHandler
+from scrapy.crawler import Crawler
+from scrapy.http import Headers, Response
+from scrapy.responsetypes import responsetypes
+from yarl import URL
+
+from crawlers.core.crawl import crawl_of
+from crawlers.core.guard import AddressGuard
+from crawlers.core.interruptions import NotConnected, ProxyDown, Transient
+from crawlers.errors import Unusable
+
+CONNECT_TIMEOUT = 20
+SILENCE_TIMEOUT = 60
+
+
+class HttpHandler(BaseDownloadHandler):
+    lazy = True
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        settings = crawler.settings
+        self._guard = crawl_of(crawler).guard
+        self._timeout = settings.getfloat("DOWNLOAD_TIMEOUT")
+        self._max_size = settings.getint("DOWNLOAD_MAXSIZE")
+        self._verify = settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")
+        self._sessions: dict[bool, aiohttp.ClientSession] = {}
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def download_request(self, request: Request) -> Response:
+        proxy = request.meta.get("proxy")
+        limit = request.meta.get("download_timeout", self._timeout)
+        try:
+            async with asyncio.timeout(limit):
+                return await self._exchange(request, proxy)
+        except (aiohttp.ClientError, TimeoutError, ValueError) as error:
+            raise _explained(error, bool(proxy), limit) from error
+
+    async def close(self) -> None:
+        for session in self._sessions.values():
+            await session.close()
+
+    async def _exchange(self, request: Request, proxy: str | None) -> Response:
+        started = monotonic()
+        async with self._session(bool(proxy)).request(
+            request.method,
+            URL(request.url, encoded=True),
+            headers=[(name.decode(), value.decode()) for name, values in request.headers.items() for value in values],
+            data=request.body or None,
+            proxy=proxy,
+            allow_redirects=False,
+        ) as answer:
+            request.meta["download_latency"] = monotonic() - started
+            if proxy and answer.status == 407:
+                raise ProxyDown("proxy refused us: HTTP 407, check its user name and password")
+            body = await _read(answer, request.meta.get("download_maxsize", self._max_size))
+        headers = Headers()
+        for name, value in answer.raw_headers:
+            headers.appendlist(name, value)
+        kind = responsetypes.from_args(headers=headers, url=request.url, body=body)
+        return kind(request.url, status=answer.status, headers=headers, body=body, request=request)
+
+    def _session(self, proxied: bool) -> aiohttp.ClientSession:
+        if proxied not in self._sessions:
+            resolver = None if proxied else _GuardedResolver(self._guard)
+            self._sessions[proxied] = aiohttp.ClientSession(
+                connector=aiohttp.TCPConnector(limit=0, resolver=resolver, use_dns_cache=proxied, ssl=self._verify),
+                timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_TIMEOUT, sock_read=SILENCE_TIMEOUT),
+                cookie_jar=aiohttp.DummyCookieJar(),
+                auto_decompress=False,
+                skip_auto_headers=("Accept-Encoding", "Content-Type"),
+                middlewares=(_send_once,),
+                read_bufsize=2**18,
+                max_field_size=2**16,  # content security policies pass the default of 8 KB
+            )
+        return self._sessions[proxied]
+
+
+class _GuardedResolver(AbstractResolver):
+    def __init__(self, guard: AddressGuard) -> None:
+        self._guard = guard
+
+    async def resolve(self, host: str, port: int = 0, family: int = socket.AF_UNSPEC) -> list[ResolveResult]:
+        flags = socket.AI_NUMERICHOST | socket.AI_NUMERICSERV
+        return [
+            ResolveResult(hostname=host, host=address, port=port, family=kind, proto=0, flags=flags)
+            for kind, address in await self._guard.addresses(host, port)
+        ]
+
+    async def close(self) -> None:
+        pass
+
+
+async def _send_once(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
+    """aiohttp sends a request again when the server hangs up; another type of error stops that."""
+    try:
+        return await send(request)
+    except aiohttp.ClientConnectorError:
+        raise
+    except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as error:
+        raise Transient("connection lost: the server hung up without an answer") from error
+
+
+async def _read(answer: aiohttp.ClientResponse, limit: int) -> bytes:
+    chunks, size = [], 0
+    if not limit or answer.method == "HEAD" or (answer.content_length or 0) <= limit:
+        async for chunk in answer.content.iter_any():
+            chunks.append(chunk)
+            size += len(chunk)
+            if limit and size > limit:
+                break
+        else:
+            return b"".join(chunks)
+    raise Unusable(f"too large: more than {limit} bytes (DOWNLOAD_MAXSIZE)")
+
+
+def _explained(error: Exception, proxied: bool, limit: float) -> Unusable:
+    match error:
+        case aiohttp.ClientConnectorCertificateError(certificate_error=ssl.SSLCertVerificationError() as cause):
+            advice = "-s DOWNLOAD_VERIFY_CERTIFICATES=False allows it"
+            return Unusable(f"certificate refused: {cause.verify_message} ({advice})", may_pass=True)
+        case aiohttp.ClientHttpProxyError(status=407):
+            return ProxyDown("proxy refused us: HTTP 407, check its user name and password")
+        case aiohttp.ClientHttpProxyError():
+            return NotConnected(f"cannot connect: the proxy answered HTTP {error.status}")
+        case aiohttp.ClientSSLError():
+            return NotConnected(f"TLS failed: {error.os_error}")
+        case aiohttp.ClientConnectorError() | aiohttp.ConnectionTimeoutError():
+            cause_text = _connect_cause(error)
+            if proxied and type(error) is not aiohttp.ClientConnectorError:  # that one is the far end of a tunnel
+                return ProxyDown(f"cannot reach the proxy: {cause_text}")
+            return NotConnected(f"cannot connect: {cause_text}")
+        case aiohttp.SocketTimeoutError():
+            return Transient(f"timed out: silent for {SILENCE_TIMEOUT} s")
+        case TimeoutError():
+            return Transient(f"timed out: no whole answer in {limit:g} s (DOWNLOAD_TIMEOUT)")
+        case aiohttp.ClientPayloadError():
+            return Transient("connection lost: the body was cut short")
+        case aiohttp.ClientResponseError():
+            return Transient(f"not an HTTP answer: {' '.join(error.message.split())[:100]}")
+        case ValueError():
+            return Unusable(f"cannot be requested: {error}")
+    return Transient(f"connection lost: {error}")
+
+
+def _connect_cause(error: Exception) -> str:
+    cause = getattr(error, "os_error", None)
+    if isinstance(cause, ConnectionRefusedError):
+        return "connection refused"
+    return str(cause.strerror or cause) if cause else "timed out"

@@ -1,0 +1,34 @@
+"""The ways in which a request can fall short, and what each means for its task."""
+
+from crawlers.errors import Unusable
+
+
+class Postponed(Exception):
+    """Not now: the host must wait, or the crawl is ending. The task goes back into the queue unharmed."""
+
+
+class BudgetSpent(Postponed):
+    """`max_pages` requests have been sent."""
+
+
+class Transient(Unusable):
+    """A failure that is retried a few times first."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason, may_pass=True)
+
+
+class NotConnected(Transient):
+    """No request reached a server, so none is counted."""
+
+
+class ProxyDown(NotConnected):
+    """The proxy could not be reached, or refused us."""
+
+
+class BadStatus(Unusable):
+    """The server's final answer was an error."""
+
+    def __init__(self, status: int, reason: str, *, may_pass: bool = False) -> None:
+        super().__init__(reason, may_pass=may_pass)
+        self.status = status

@@ -1,0 +1,127 @@
+"""One lease of a task, from its request to the outcome that settles it."""
+
+import logging
+import sqlite3
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from scrapy import Request
+from scrapy.http import Response
+from twisted.python.failure import Failure
+
+from crawlers.core.answers import as_unusable
+from crawlers.core.interruptions import NotConnected, Postponed
+from crawlers.core.outcome import Outcome
+from crawlers.errors import ForageError, Unusable
+from crawlers.frontier.base import Verdict
+from crawlers.outputs import URGENT, Count, Task
+
+if TYPE_CHECKING:
+    from crawlers.core.crawl import Crawl
+
+logger = logging.getLogger(__name__)
+
+_FATAL = (ForageError, OSError, sqlite3.OperationalError)
+"""Errors that are about the crawl or this machine, and not about one page."""
+
+
+class Visit:
+    def __init__(self, crawl: "Crawl", task: Task) -> None:
+        self.task = task
+        self._crawl = crawl
+        self._host = crawl.hosts[task.host]
+        self._sent = False
+
+    def request(self) -> Request:
+        request = self._crawl.spider.request_for(self.task)
+        request.callback, request.errback, request.meta["visit"] = self._answered, self._unanswered, self
+        self._crawl.leases += 1
+        self._crawl.unsent += 1
+        self._host.leases += 1
+        self._host.visits += 1
+        self._host.unsent += 1
+        return request
+
+    def note_sent(self) -> None:
+        if not self._sent:
+            self._sent = True
+            self._crawl.unsent -= 1
+            self._host.unsent -= 1
+            if self._host.delay:
+                self._crawl.wake()
+
+    async def _answered(self, response: Response) -> None:
+        self.note_sent()
+        try:
+            outcome = await self._read(response)
+        except Exception as error:
+            if not isinstance(error, Postponed) and (forget := response.meta.get("cache_forget")):
+                forget()
+            outcome = await self._recover(error)
+        outcome.status = response.status
+        self._submit(outcome)
+
+    async def _unanswered(self, failure: Failure) -> None:
+        self.note_sent()
+        error = failure.value if isinstance(failure.value, Exception) else Postponed()
+        if isinstance(error, NotConnected) and self._crawl.hosts.sit_out(self.task.host):
+            error = Postponed()
+        self._submit(await self._recover(error))
+
+    async def _read(self, response: Response) -> Outcome:
+        crawl, task, outcome = self._crawl, self.task, Outcome(self.task)
+        if response.status not in response.meta.get("handle_httpstatus_list", ()):
+            if url := crawl.answers.redirect(response, task.via):
+                return await self._follow(url)
+            if error := crawl.answers.error(response):
+                raise error
+        await outcome.gather(getattr(crawl.spider, f"parse_{task.kind}")(response, task), crawl.crawler, response)
+        outcome.counts.append(Count("pages"))
+        if "cached" in response.flags:
+            outcome.counts.append(Count("pages from cache"))
+        return outcome
+
+    async def _follow(self, url: str) -> Outcome:
+        outcome = Outcome(self.task)
+        await outcome.gather(self._crawl.spider.redirected(self.task, url), self._crawl.crawler)
+        outcome.target = next((task for task in outcome.found if task.url == url), None)
+        if outcome.target and outcome.target.key == self.task.key:  # the same page under another spelling
+            outcome.found.remove(outcome.target)
+            outcome.task, outcome.verdict = outcome.target, Verdict.AGAIN
+        return outcome
+
+    async def _recover(self, error: Exception) -> Outcome:
+        task, error = self.task, as_unusable(error)
+        if isinstance(error, _FATAL):
+            self._crawl.fail(error)
+        if isinstance(error, (Postponed, *_FATAL)):
+            return Outcome(replace(task, priority=URGENT), Verdict.AGAIN)
+        if not isinstance(error, Unusable):
+            logger.error("Error on %s", task.url, exc_info=error)
+            error = Unusable(f"error in the crawler: {type(error).__name__}: {error}", may_pass=True)
+        wait = self._crawl.answers.retry_wait(error, task.attempts)
+        if wait is not None:
+            logger.info("Will retry %s (%s)", task.url, error)
+            return Outcome(replace(task, priority=URGENT, attempts=task.attempts + 1), Verdict.AGAIN, wait)
+        return await self._give_up(error)
+
+    async def _give_up(self, error: Unusable) -> Outcome:
+        logger.warning("Gave up on %s (%s)", self.task.url, error)
+        verdict = Verdict.FAILED_FOR_NOW if error.may_pass or self.task.parent is None else Verdict.FAILED
+        outcome = Outcome(replace(self.task, attempts=0), verdict, reason=str(error))
+        try:
+            await outcome.gather(self._crawl.spider.failed(self.task, error), self._crawl.crawler)
+        except Exception as fatal:
+            self._crawl.fail(fatal)
+            return Outcome(self.task, Verdict.AGAIN)
+        return outcome
+
+    def _submit(self, outcome: Outcome) -> None:
+        self._host.visits -= 1
+        self._host.tried = True
+        self._crawl.committer.submit(outcome).add_done_callback(self._settled)
+
+    def _settled(self, _: object) -> None:
+        self._crawl.leases -= 1
+        self._host.leases -= 1
+        self._crawl.wake()

@@ -1,0 +1,132 @@
+"""The contract that both stores of the frontier keep."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
+
+from crawlers.outputs import Task
+
+Ready = Callable[[str], bool]
+"""Whether a host can be asked now."""
+
+
+class Verdict(Enum):
+    DONE = auto()
+    AGAIN = auto()
+    """Back into the queue, as the task now reads."""
+    FAILED = auto()
+    FAILED_FOR_NOW = auto()
+    """Given up on until `revive`."""
+
+
+@dataclass(slots=True)
+class Settlement:
+    """The end of a lease, with the tasks that it led to. Without a task, it only adds."""
+
+    task: Task | None = None
+    verdict: Verdict = Verdict.DONE
+    wait: float = 0.0
+    """Seconds before a task that goes back may be leased again."""
+    found: list[Task] = field(default_factory=list)
+
+
+class Tally(NamedTuple):
+    waiting: int
+    leased: int
+    done: int
+    failed: int
+
+
+class Frontier(ABC):
+    """Every task of a crawl, each known once. A leased task comes back unless its lease is settled."""
+
+    shared = False
+    """Whether other workers use it too."""
+
+    @abstractmethod
+    def lease(self, ready: Ready, at_least: float = -math.inf) -> Task | None:
+        """The best waiting task of any ready host, if its priority is `at_least` that."""
+
+    @abstractmethod
+    def take(self, task: Task) -> Task | None:
+        """Lease this very task, adding it if it is new. None if it is leased, resting or finished."""
+
+    @abstractmethod
+    def settle(self, settlements: Sequence[Settlement]) -> None:
+        """End leases and add what they found, in one step. A known task that waits keeps its higher priority."""
+
+    def holds(self, task: Task) -> bool:
+        """Whether the lease is still this worker's."""
+        return True
+
+    @abstractmethod
+    def next_change(self) -> float | None:
+        """Seconds until a task may turn up without this worker's doing; None if none will."""
+
+    @abstractmethod
+    def revive(self) -> None:
+        """Queue again what failed for now."""
+
+    @abstractmethod
+    def rescore(self, priorities: Mapping[bytes, float]) -> None:
+        """Give waiting tasks, named by key, new priorities."""
+
+    @abstractmethod
+    def drop(self, host: str) -> None:
+        """Finish a host's waiting tasks without fetching them."""
+
+    @abstractmethod
+    def waiting(self) -> Iterator[Task]: ...
+
+    @abstractmethod
+    def knows(self, key: bytes) -> bool: ...
+
+    @abstractmethod
+    def tally(self) -> Tally: ...
+
+    @property
+    @abstractmethod
+    def spent(self) -> int:
+        """Requests sent in the whole crawl."""
+
+    @abstractmethod
+    def spend(self, limit: int | None) -> bool:
+        """Count one request, durably and before it is sent, unless that would pass the limit."""
+
+    @abstractmethod
+    def refund(self) -> None:
+        """Take back the count of a request that reached no server."""
+
+    @abstractmethod
+    def claim_turn(self, host: str, gap: float, pause: float) -> float:
+        """Seconds before it is worth asking again; or 0, and the turn is taken.
+
+        Other workers get their next turn `gap` seconds from now. With a `pause`, they get none until `end_turn`.
+        """
+
+    def end_turn(self, host: str, pause: float) -> None:  # noqa: B027 - a single worker paces itself
+        """Give other workers their next turn `pause` seconds from now."""
+
+    @abstractmethod
+    def hold_host(self, host: str, seconds: float) -> None:
+        """Leave the host alone for this long, also after a restart."""
+
+    @abstractmethod
+    def recall(self, key: str) -> bytes | None:
+        """What was remembered under this key for the whole crawl."""
+
+    @abstractmethod
+    def remember(self, key: str, value: bytes) -> None: ...
+
+    def claim(self, key: str) -> bool:
+        """Become the one worker that works out a value to remember."""
+        return True
+
+    def unclaim(self, key: str) -> None:  # noqa: B027 - nothing to do for a single worker
+        """Let another worker claim the key."""
+
+    def close(self) -> None:  # noqa: B027
+        """Let go of connections."""

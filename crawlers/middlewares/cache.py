@@ -1,0 +1,133 @@
+"""The HTTP cache. It asks the server every time, unless the spider has said how long a copy stays fresh.
+
+A spider says so in a request's meta; a copy is fresh when every statement that is given holds:
+
+- `cache_max_age`: it was confirmed at most this many seconds ago (`math.inf` for ever).
+- `cache_fresh_after`: it was confirmed after this Unix time.
+- `cache_tag`: it was stored under the same tag, such as a sitemap's `lastmod`.
+
+An answer from the cache has the flag `cached`, and `cache_confirmed` in its meta.
+"""
+
+import asyncio
+import hashlib
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import Headers, Response
+from scrapy.responsetypes import responsetypes
+
+from crawlers.core.crawl import crawl_of
+from crawlers.middlewares.cachefile import CacheFile, Entry
+
+T = TypeVar("T")
+
+_STATEMENTS = ("cache_max_age", "cache_fresh_after", "cache_tag")
+_BYPASS = ("Authorization", "Cookie", "Range", "If-None-Match", "If-Modified-Since")
+_VALIDATORS = {"Etag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
+_NOT_KEPT = {"Set-Cookie", "Content-Length", "Content-Encoding", "Transfer-Encoding", "Connection", "Keep-Alive"}
+_REDIRECTS = {301, 302, 303, 307, 308}
+
+
+class CacheMiddleware:
+    def __init__(self, file: CacheFile) -> None:
+        self._file = file
+        self._thread = ThreadPoolExecutor(1, "cache")
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        settings = crawler.settings
+        if not settings.getbool("HTTPCACHE_ENABLED"):
+            raise NotConfigured
+        folder = Path(settings["HTTPCACHE_DIR"]).expanduser()
+        cache = cls(CacheFile(folder, int(settings.getfloat("HTTPCACHE_MAX_MB") * 1024**2)))
+        crawl_of(crawler).at_end.push_async_callback(cache._call, cache._file.close)
+        return cache
+
+    async def process_request(self, request: Request) -> Response | None:
+        meta = request.meta
+        if "cache_key" not in meta:  # else it is being sent again, through another proxy
+            if not _cacheable(request):
+                return None
+            meta["cache_key"] = key = _key(request)
+            meta["cache_entry"] = await self._call(self._file.get, key)
+            meta["cache_forget"] = partial(self._thread.submit, self._file.delete, key)
+        entry: Entry | None = meta["cache_entry"]
+        if entry and _fresh(entry, meta):
+            return _response(entry, request)
+        if entry and request.method == "GET" and not meta.get("render"):
+            for validator, condition in _VALIDATORS.items():
+                if (value := entry.headers.get(validator, [""])[-1]) and value.isascii():
+                    request.headers[condition] = value
+        return None
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        key, old = request.meta.pop("cache_key", None), request.meta.pop("cache_entry", None)
+        if key is None or "cached" in response.flags:
+            return response
+        headers = {
+            name.decode("latin-1"): [value.decode("latin-1") for value in values]
+            for name, values in response.headers.items()
+            if name.decode("latin-1") not in _NOT_KEPT
+        }
+        tag = request.meta.get("cache_tag")
+        if response.status == 304 and old:
+            headers.pop("Content-Type", None)  # many servers put their default type on a 304
+            confirmed = Entry(old.status, old.headers | headers, old.body, tag, time.time())
+            await self._call(self._file.put, key, confirmed)
+            return _response(confirmed, request)
+        if _worth_keeping(request, response):
+            await self._call(self._file.put, key, Entry(response.status, headers, response.body, tag))
+        elif old and response.status < 500 and response.status != 429:
+            await self._call(self._file.delete, key)
+        return response
+
+    async def _call(self, work: Callable[..., T], *args: Any) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._thread, work, *args)
+
+
+def _stated(meta: dict[str, Any]) -> bool:
+    return any(meta.get(name) is not None for name in _STATEMENTS)
+
+
+def _cacheable(request: Request) -> bool:
+    if request.meta.get("dont_cache") or any(name in request.headers for name in _BYPASS):
+        return False
+    return (request.method == "GET" and not request.meta.get("render")) or _stated(request.meta)
+
+
+def _key(request: Request) -> bytes:
+    varies = [request.headers.get(name) for name in ("Accept", "Accept-Language", "User-Agent")]
+    parts = (request.method, request.url, request.body, bool(request.meta.get("render")), varies)
+    return hashlib.blake2b(repr(parts).encode(), digest_size=16).digest()
+
+
+def _fresh(entry: Entry, meta: dict[str, Any]) -> bool:
+    max_age, after, tag = (meta.get(name) for name in _STATEMENTS)
+    return (
+        _stated(meta)
+        and (max_age is None or time.time() - entry.confirmed <= max_age)
+        and (after is None or entry.confirmed > after)
+        and (tag is None or entry.tag == tag)
+    )
+
+
+def _worth_keeping(request: Request, response: Response) -> bool:
+    if _stated(request.meta):
+        return response.status == 200 or response.status in _REDIRECTS
+    forbidden = b"no-store" in b",".join(response.headers.getlist("Cache-Control")).lower()
+    return response.status == 200 and not forbidden and any(name in response.headers for name in _VALIDATORS)
+
+
+def _response(entry: Entry, request: Request) -> Response:
+    request.meta["cache_confirmed"] = entry.confirmed
+    headers = Headers(entry.headers, encoding="latin-1")
+    kind = responsetypes.from_args(headers=headers, url=request.url, body=entry.body)
+    return kind(request.url, status=entry.status, headers=headers, body=entry.body, flags=["cached"], request=request)

@@ -1,0 +1,124 @@
+"""robots.txt as RFC 9309 has it, with `Crawl-delay`."""
+
+import asyncio
+import time
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+from protego import Protego
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+
+from crawlers.core.crawl import Crawl, crawl_of
+from crawlers.core.fetch import fetch
+from crawlers.core.guard import Refused
+from crawlers.core.interruptions import BadStatus, NotConnected
+from crawlers.errors import Unusable
+from crawlers.middlewares.challenge import Challenged
+from crawlers.web.urls import host_of, origin_of
+
+PARSED_BYTES = 512 * 1024
+"""RFC 9309 asks for at least 500 KiB."""
+KEPT_SECONDS = 12 * 3600
+RETRIED_AFTER_SECONDS = 60
+KEPT_ORIGINS = 5000
+
+
+class Disallowed(Unusable):
+    """robots.txt forbids the URL, or could not be read, which means the same."""
+
+
+@dataclass(slots=True)
+class _Rules:
+    until: float
+    parser: Protego | None = None
+    delay: float = 0.0
+    error: Unusable | None = None
+
+
+class RobotsMiddleware:
+    def __init__(self, crawl: Crawl) -> None:
+        self._crawl = crawl
+        agent = crawl.settings["ROBOTSTXT_USER_AGENT"] or crawl.settings["USER_AGENT"]
+        self._agent: str = agent.partition("/")[0]
+        self._rules: dict[str, _Rules] = {}
+        self._loading: dict[str, asyncio.Event] = {}
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        if not crawler.settings.getbool("ROBOTSTXT_OBEY"):
+            raise NotConfigured
+        return cls(crawl_of(crawler))
+
+    async def process_request(self, request: Request) -> None:
+        if request.meta.get("dont_obey_robotstxt"):
+            return
+        origin = origin_of(request.url)
+        if request.url == f"{origin}/robots.txt":
+            request.meta["unbudgeted"] = True
+            return
+        rules = await self._rules_of(origin)
+        if rules.error:
+            kind = type(rules.error) if isinstance(rules.error, Disallowed | Challenged) else Unusable
+            raise kind(str(rules.error), may_pass=True)
+        if rules.delay:
+            self._crawl.hosts.ask_delay(host_of(request.url), rules.delay)
+        if rules.parser and not rules.parser.can_fetch(request.url, self._agent):
+            raise Disallowed("forbidden by robots.txt")
+
+    async def _rules_of(self, origin: str) -> _Rules:
+        while (rules := self._rules.get(origin)) is None or rules.until < time.monotonic():
+            if origin in self._loading:
+                await self._loading[origin].wait()
+                continue
+            loaded = self._loading[origin] = asyncio.Event()
+            try:
+                fresh = await self._load(origin, rules)
+            finally:
+                del self._loading[origin]
+                loaded.set()
+            self._rules.pop(origin, None)
+            self._rules[origin] = fresh
+            if len(self._rules) > KEPT_ORIGINS:
+                del self._rules[next(iter(self._rules))]
+        return rules
+
+    async def _load(self, origin: str, before: _Rules | None) -> _Rules:
+        try:
+            if self._crawl.frontier.shared:
+                key = f"robots {origin} {time.time() // KEPT_SECONDS:.0f}"
+                text = await self._crawl.memo(key, partial(self._download, origin))
+            else:
+                text = await self._download(origin)
+        except Unusable as error:
+            until = time.monotonic() + RETRIED_AFTER_SECONDS
+            return (
+                _Rules(until, before.parser, before.delay)
+                if before and not before.error
+                else _Rules(until, error=error)
+            )
+        parser = Protego.parse(text) if text.strip() else None
+        delay = parser and parser.crawl_delay(self._agent)
+        if delay:  # the answer just read counts as a request
+            self._crawl.frontier.hold_host(host_of(f"{origin}/"), min(delay, KEPT_SECONDS))
+        return _Rules(time.monotonic() + KEPT_SECONDS, parser, delay or 0.0)
+
+    async def _download(self, origin: str) -> str:
+        """The text; empty where there is no file. Raises `Unusable` where we must keep out."""
+        request = Request(f"{origin}/robots.txt", meta={"dont_obey_robotstxt": True, "unbudgeted": True})
+        try:
+            response = await fetch(self._crawl, request)
+        except (NotConnected, Challenged):
+            raise
+        except Unusable as error:
+            if not error.may_pass or isinstance(error, Refused):  # a 4xx, or redirects that lead nowhere
+                return ""
+            if isinstance(error, BadStatus):
+                raise Disallowed(f"robots.txt is unavailable, so we keep out: {error}") from None
+            raise Disallowed(f"{error} (on robots.txt, so we keep out)") from None
+        body = response.body
+        if len(body) > PARSED_BYTES:
+            body = body[:PARSED_BYTES].rpartition(b"\n")[0]
+        return body.decode("utf-8-sig", errors="replace")

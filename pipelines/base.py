@@ -1,0 +1,125 @@
+"""The base of every store: batches, written off the event loop, and tried again while the store is away."""
+
+import asyncio
+import hashlib
+import logging
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from time import monotonic, sleep
+from typing import Any, ClassVar, Self, cast
+
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.settings import BaseSettings
+
+from crawlers.core.commits import Batch
+from crawlers.core.crawl import crawl_of
+from crawlers.core.spider import ForageSpider
+from crawlers.errors import ForageError
+from crawlers.outputs import Item
+from crawlers.secrets import redact
+
+logger = logging.getLogger(__name__)
+
+
+class BatchedStore:
+    """A subclass fills in `wanted`, `connect`, `write` and `disconnect`, as plain blocking code.
+
+    `write` must be an upsert: after a kill or an outage, a batch can come twice. While it is busy no page is
+    acknowledged, so a slow store slows the crawl and fills no memory.
+    """
+
+    name: ClassVar[str]
+    address_setting: ClassVar[str] = ""
+    """The setting that holds its address. A run owes all of its items to an address that it has not written to."""
+    transient: tuple[type[Exception], ...] = ()
+    """Errors that mean that the store is away."""
+
+    def __init__(self, settings: BaseSettings, spider_class: type[ForageSpider[Any]]) -> None:
+        self.settings = settings
+        self.spider_class = spider_class
+        self._thread = ThreadPoolExecutor(1, self.name)
+        self._hurried: Callable[[], bool] = lambda: False
+
+    @classmethod
+    def wanted(cls, settings: BaseSettings, spider_class: type[ForageSpider[Any]]) -> bool:
+        return bool(settings.get(cls.address_setting))
+
+    def connect(self) -> None:
+        """Connect, and make tables or indexes."""
+
+    def write(self, items: list[Item]) -> None:
+        raise NotImplementedError
+
+    def finish(self, folder: Path) -> None:
+        """Write what comes from the finished run folder and not from items."""
+
+    def disconnect(self) -> None:
+        """Let go of the connection, which may be broken or may never have been made."""
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        spider_class = cast("type[ForageSpider[Any]]", crawler.spidercls)
+        if not cls.wanted(crawler.settings, spider_class):
+            raise NotConfigured
+        crawl = crawl_of(crawler)
+        store = cls(crawler.settings, spider_class)
+        store._hurried = lambda: crawl.interrupted
+        store.open()
+        crawl.committer.stores.append(store)
+        return store
+
+    @property
+    def identity(self) -> str:
+        address = redact(str(self.settings.get(self.address_setting) or ""))
+        return f"delivered to {self.name} {hashlib.sha256(address.encode()).hexdigest()[:12]}"
+
+    def open(self) -> None:
+        """Connect once. A wrong address fails here, before any request."""
+        try:
+            self._thread.submit(self.connect).result()
+        except self.transient as error:
+            raise ForageError(f"cannot connect to {self.name}: {_one_line(error)}") from None
+
+    async def deliver(self, batch: Batch) -> None:
+        await self._in_thread(partial(self._patiently, partial(self.write, list(batch.items))))
+
+    async def end(self, folder: Path | None) -> None:
+        try:
+            if folder:
+                await self._in_thread(partial(self._patiently, partial(self.finish, folder)))
+        finally:
+            await self._in_thread(self.disconnect)
+
+    async def _in_thread(self, work: Callable[[], None]) -> None:
+        await asyncio.get_running_loop().run_in_executor(self._thread, work)
+
+    def _patiently(self, work: Callable[[], None]) -> None:
+        give_up_at, pause = None, 0.0
+        while True:
+            try:
+                if pause:
+                    self.connect()
+                return work()
+            except self.transient as error:
+                patience = self.settings.getfloat("STORE_PATIENCE")
+                give_up_at = give_up_at or monotonic() + patience
+                if monotonic() > give_up_at or self._hurried():
+                    raise ForageError(f"{self.name} stayed away: {_one_line(error)}") from None
+                logger.warning("%s is away, and will be tried again: %s", self.name, _one_line(error))
+            except ForageError:
+                raise
+            except Exception as error:
+                logger.exception("%s refused a batch", self.name)
+                raise ForageError(f"{self.name} refused a batch: {_one_line(error)}") from None
+            with suppress(*self.transient):
+                self.disconnect()
+            pause = min(2 * pause or 0.1, 2.0)
+            sleep(pause)
+
+
+def _one_line(error: Exception) -> str:
+    return " ".join(str(error).split())[:300]

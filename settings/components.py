@@ -1,0 +1,45 @@
+"""The parts of a crawl. They are set as Scrapy's `_BASE` values, so that a user's own add to them."""
+
+BOT_NAME = "forage"
+SPIDER_MODULES = ["crawlers.spiders"]
+COMMANDS_MODULE = "crawlers.commands"
+
+# Scrapy's scheduler loses its queue to `kill -9`, and its downloader lets one waiting host hold up the rest.
+SCHEDULER = "crawlers.frontier.scheduler.Scheduler"
+DOWNLOADER = "crawlers.core.downloader.Downloader"
+LOG_FORMATTER = "crawlers.core.logs.LogFormatter"
+
+# No file:, ftp:, s3: or data:, which a crawled link could otherwise name.
+DOWNLOAD_HANDLERS_BASE = {"http": "crawlers.core.http.HttpHandler", "https": "crawlers.core.http.HttpHandler"}
+
+# Retries and redirects are not here: they go through the frontier, so that they survive a kill and are counted.
+DOWNLOADER_MIDDLEWARES_BASE = {
+    "crawlers.middlewares.guard.GuardMiddleware": 100,
+    "crawlers.middlewares.robots.RobotsMiddleware": 200,
+    "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": 400,
+    "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": 500,
+    "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": 550,
+    "crawlers.middlewares.cache.CacheMiddleware": 600,
+    "crawlers.middlewares.challenge.ChallengeMiddleware": 650,
+    "crawlers.middlewares.compression.CompressionMiddleware": 700,
+    "crawlers.middlewares.proxies.ProxyMiddleware": 750,
+}
+
+# A page's outputs go to one commit, not one by one through spider middlewares.
+SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}
+
+ITEM_PIPELINES_BASE = {
+    "pipelines.jsonl.JsonlPipeline": 900,
+}
+
+# No telnet console and no remote control: both run code that they are sent.
+EXTENSIONS_BASE = {
+    "scrapy.extensions.corestats.CoreStats": 0,
+    "scrapy.extensions.closespider.CloseSpider": 0,
+    "scrapy.extensions.feedexport.FeedExporter": 0,
+}
+TELNETCONSOLE_ENABLED = False
+REMOTE_CONTROL_ENABLED = False
+
+# Scrapy's CSV leaves `=1+1` for a spreadsheet to run.
+FEED_EXPORTERS = {"csv": "crawlers.core.feeds.TextCsvExporter"}

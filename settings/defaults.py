@@ -1,0 +1,52 @@
+"""Politeness, safety and limits."""
+
+from platformdirs import user_cache_dir
+
+# Say who we are. robots.txt rules for `Forage` apply.
+USER_AGENT = "Forage/0.1 (a research crawler built on Scrapy)"
+ROBOTSTXT_OBEY = True
+
+# A few requests a second to one host, fewer when it answers slowly; many hosts at once.
+CONCURRENT_REQUESTS = 32
+CONCURRENT_REQUESTS_PER_DOMAIN = 4
+DOWNLOAD_DELAY = 0.25
+AUTOTHROTTLE_ENABLED = True
+AUTOTHROTTLE_START_DELAY = 0.5
+AUTOTHROTTLE_MAX_DELAY = 30
+AUTOTHROTTLE_TARGET_CONCURRENCY = 2
+
+# Retries wait RETRY_BACKOFF seconds, then twice that, and so on. Scrapy's follow at once.
+RETRY_TIMES = 3
+RETRY_BACKOFF = 1.0
+REDIRECT_MAX_TIMES = 10
+
+# Seconds to sit through: a wait that a host asks for, a host that stops answering, and a store that is away.
+HOST_WAIT_MAX = 3600
+HOST_PATIENCE = 120
+STORE_PATIENCE = 300
+
+# Scrapy accepts any certificate and a gigabyte a page. A sitemap may be 50 MB.
+DOWNLOAD_VERIFY_CERTIFICATES = True
+DOWNLOAD_MAXSIZE = 64 * 1024**2
+DOWNLOAD_WARNSIZE = 0
+
+# A page then reads the same in any order of requests, on any worker and after a resume.
+COOKIES_ENABLED = False
+
+# One cache for all of a user's runs, wherever they start.
+HTTPCACHE_ENABLED = True
+HTTPCACHE_DIR = user_cache_dir("forage")
+HTTPCACHE_MAX_MB = 4096
+
+# Record every answer in the run folder as WARC.
+WARC_OUTPUT = False
+
+# The log goes to crawl.log. `-L` brings it to the terminal too.
+LOG_ENABLED = False
+LOG_LEVEL = "INFO"
+LOG_VERSIONS: list[str] = []
+STATS_DUMP = False
+FEED_EXPORT_ENCODING = "utf-8"
+
+# A callback returns nothing to Scrapy, which would otherwise start 100 workers a page to wait for it.
+CONCURRENT_ITEMS = 1

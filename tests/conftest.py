@@ -1,0 +1,26 @@
+from contextlib import ExitStack
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.crawl import Forage
+from tests.support.server import Site
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def serve():
+    """`serve(pages)` starts a `Site` that lasts for the test."""
+    with ExitStack() as sites:
+        yield lambda *args, **options: sites.enter_context(Site(*args, **options))
+
+
+@pytest.fixture
+def crawl(tmp_path):
+    """`crawl("XSpider", name=value, settings={...})` runs a crawl in the test's folder; see `Forage`."""
+    with Forage(tmp_path) as forage:
+        yield forage

@@ -1,0 +1,121 @@
+"""Runs Forage's commands as a user does, in a process of their own."""
+
+import csv
+import gzip
+import json
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+QUICK = {"DOWNLOAD_DELAY": 0, "AUTOTHROTTLE_ENABLED": False, "RETRY_BACKOFF": 0.02}
+_NOT_INHERITED = ("DATABASE_URL", "NEO4J_", "REDIS_URL", "PROXIES", "TRUSTED_HOSTS", "HTTPCACHE_", "SCRAPY_")
+
+
+def environment(folder, extra=None):
+    """No stores or proxies of the developer's, a cache of its own, and no host but those that the test names."""
+    kept = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(_NOT_INHERITED) and not name.lower().endswith("_proxy")
+    }
+    ours = {"HTTPCACHE_DIR": str(Path(folder, "cache")), "NAMED_HOSTS_ONLY": "1", "PYTHONPATH": str(ROOT)}
+    return kept | ours | {name: str(value) for name, value in (extra or {}).items()}
+
+
+class Run:
+    """A command that is running or has ended. `wait` fills in `code`."""
+
+    def __init__(self, words, folder, env=None, out=None):
+        self.out = out
+        self.code = None
+        with tempfile.NamedTemporaryFile(prefix="forage-output-", delete=False) as sink:
+            self._sink = Path(sink.name)
+            self.process = subprocess.Popen(
+                [sys.executable, "-m", "settings.main", *map(str, words)],
+                cwd=folder,
+                env=environment(folder, env),
+                stdin=subprocess.DEVNULL,
+                stdout=sink,
+                stderr=sink,
+            )
+
+    @property
+    def output(self):
+        """Standard output and standard error together."""
+        return self._sink.read_text(errors="replace") if self.code is None else self._output
+
+    def wait(self, timeout=200):
+        if self.code is None:
+            try:
+                self.process.wait(timeout)
+            finally:
+                self.process.kill()
+                self._output, self.code = self.output, self.process.wait()
+                self._sink.unlink()
+        return self
+
+    def kill(self):
+        self.process.kill()
+        return self.wait()
+
+    def items(self):
+        with gzip.open(self.out / "items.jl.gz") as lines:
+            return [json.loads(line) for line in lines]
+
+    def failed(self):
+        """The rows of failed.csv: url, reason, found_on."""
+        with (self.out / "failed.csv").open(encoding="utf-8", newline="") as file:
+            return list(csv.DictReader(file))
+
+
+class Forage:
+    """Runs commands in one folder. Calling it runs a crawl to its end."""
+
+    def __init__(self, folder):
+        self.folder = Path(folder)
+        self._runs = []
+
+    def __call__(self, spider, **options):
+        return self.start(spider, **options).wait()
+
+    def start(self, spider, *, out="run", settings=None, env=None, quick=True, flags=(), **arguments):
+        """Start `crawl SPIDER -a ...`. `quick=False` keeps the default delays. The same `out` resumes."""
+        out = out and self.folder / out
+        pairs = [("-a", pair) for pair in (arguments | ({"out": out} if out else {})).items()]
+        pairs += [("-s", pair) for pair in ((QUICK if quick else {}) | (settings or {})).items()]
+        words = [word for flag, (name, value) in pairs for word in (flag, f"{name}={value}")]
+        self._runs.append(Run(["crawl", spider, *words, *flags], self.folder, env, out))
+        return self._runs[-1]
+
+    def command(self, *words, env=None):
+        """Run any other command to its end."""
+        return Run(words, self.folder, env).wait()
+
+    def close(self):
+        for run in self._runs:
+            run.kill()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self.close()
+
+
+def wait_until(condition, timeout=120):
+    deadline = time.monotonic() + timeout
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited too long"
+        time.sleep(0.005)
+    return result
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
