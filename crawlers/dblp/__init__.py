@@ -1,1 +1,1 @@
-"""dblp's records and the co-author graph made from them."""
+"""Co-author graphs from dblp: its three sources, the rules that select papers, and the graph that results."""

@@ -1,0 +1,126 @@
+"""Writes a graph as JSON, GEXF or GraphML, one entry at a time."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any, Protocol
+from xml.sax.saxutils import escape, quoteattr
+
+import orjson
+
+from crawlers.files import replacing
+
+
+class Graph(Protocol):
+    def nodes(self) -> Iterable[tuple[str, dict[str, Any]]]: ...
+
+    def edges(self) -> Iterable[tuple[str, dict[str, Any]]]: ...
+
+    def publications(self) -> Iterable[tuple[str, dict[str, Any]]]: ...
+
+
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_NODE_FIELDS = {
+    "affiliations": "string",
+    "publications": "int",
+    "selected": "int",
+    "disambiguation": "boolean",
+    "fetched": "boolean",
+}
+_EDGE_FIELDS = {"cooperation": "int"}
+
+
+def write_graph(graph: Graph, path: Path) -> None:
+    """The format is that of the file's ending."""
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(FORMATS[path.suffix.lower()](graph))
+
+
+def _json(graph: Graph) -> Iterator[str]:
+    """ASCII only, as dblp-crawler writes it, so that a script reads it alike under any default encoding."""
+    opening = "{"
+    for name, entries in (("nodes", graph.nodes), ("edges", graph.edges), ("publications", graph.publications)):
+        yield f'{opening}\n  "{name}": {{'
+        opening, comma = ",", ""
+        for key, entry in entries():
+            text = orjson.dumps({key: entry}, option=orjson.OPT_INDENT_2).decode()[1:-2].replace("\n", "\n  ")
+            yield comma + (text if text.isascii() else _NOT_ASCII.sub(lambda run: json.dumps(run[0])[1:-1], text))
+            comma = ","
+        yield "\n  }" if comma else "}"
+    yield "\n}\n"
+
+
+def _gexf(graph: Graph) -> Iterator[str]:
+    yield '<?xml version="1.0" encoding="UTF-8"?>\n<gexf xmlns="http://www.gexf.net/1.2draft" version="1.2">\n'
+    yield '<graph defaultedgetype="undirected" mode="static">\n'
+    for owner, fields in (("node", _NODE_FIELDS), ("edge", _EDGE_FIELDS)):
+        yield f'<attributes class="{owner}">\n'
+        for name, kind in fields.items():
+            yield f'<attribute id="{name}" title="{name}" type="{"integer" if kind == "int" else kind}"/>\n'
+        yield "</attributes>\n"
+    yield "<nodes>\n"
+    for pid, node in graph.nodes():
+        yield f"<node id={_quoted(pid)} label={_quoted(_label(pid, node))}>{_attvalues(_node_values(node))}</node>\n"
+    yield "</nodes>\n<edges>\n"
+    for number, (_, edge) in enumerate(graph.edges()):
+        yield f'<edge id="{number}" {_ends(edge)} weight="{_weight(edge)}">{_attvalues(_edge_values(edge))}</edge>\n'
+    yield "</edges>\n</graph>\n</gexf>\n"
+
+
+def _graphml(graph: Graph) -> Iterator[str]:
+    yield '<?xml version="1.0" encoding="UTF-8"?>\n<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
+    for owner, fields in (("node", {"label": "string"} | _NODE_FIELDS), ("edge", {"weight": "double"} | _EDGE_FIELDS)):
+        for name, kind in fields.items():
+            yield f'<key id="{name}" for="{owner}" attr.name="{name}" attr.type="{kind}"/>\n'
+    yield '<graph edgedefault="undirected">\n'
+    for pid, node in graph.nodes():
+        yield f"<node id={_quoted(pid)}>{_data({'label': _label(pid, node)} | _node_values(node))}</node>\n"
+    for _, edge in graph.edges():
+        yield f"<edge {_ends(edge)}>{_data({'weight': _weight(edge)} | _edge_values(edge))}</edge>\n"
+    yield "</graph>\n</graphml>\n"
+
+
+FORMATS: dict[str, Callable[[Graph], Iterator[str]]] = {".json": _json, ".gexf": _gexf, ".graphml": _graphml}
+
+
+def _label(pid: str, node: dict[str, Any]) -> str:
+    return str(node.get("label") or pid)
+
+
+def _node_values(node: dict[str, Any]) -> dict[str, object]:
+    return {
+        "affiliations": "; ".join(node["person"].get("affiliations") or ()),
+        "publications": len(node["person"]["publications"]),
+        "selected": len(node["publications"]),
+        "disambiguation": "true" if node.get("disambiguation") else "false",
+        "fetched": "true" if node.get("fetched", True) else "false",
+    }
+
+
+def _edge_values(edge: dict[str, Any]) -> dict[str, object]:
+    return {"cooperation": len(edge["cooperation"])}
+
+
+def _weight(edge: dict[str, Any]) -> int:
+    return len(edge["publications"])
+
+
+def _ends(edge: dict[str, Any]) -> str:
+    return f"source={_quoted(edge['from'])} target={_quoted(edge['to'])}"
+
+
+def _attvalues(values: dict[str, object]) -> str:
+    cells = "".join(f'<attvalue for="{name}" value={_quoted(value)}/>' for name, value in values.items())
+    return f"<attvalues>{cells}</attvalues>"
+
+
+def _data(values: dict[str, Any]) -> str:
+    return "".join(
+        f'<data key="{name}">{escape(_NOT_XML.sub("", str(value)))}</data>' for name, value in values.items()
+    )
+
+
+def _quoted(value: object) -> str:
+    return quoteattr(_NOT_XML.sub("", str(value)))

@@ -1,0 +1,135 @@
+"""Reads the graph of a run out of its database, in dblp-crawler's shape and in a stable order."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import combinations, groupby
+from operator import itemgetter
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import orjson
+
+from crawlers.dblp import items
+from crawlers.dblp.ranks import Ranks
+from crawlers.dblp.records import Record, Signature
+from crawlers.dblp.state import load_record
+
+Entries: TypeAlias = Iterator[tuple[str, dict[str, Any]]]
+
+_WORK_TABLES = """
+CREATE TABLE nodes (pid TEXT PRIMARY KEY, name TEXT) WITHOUT ROWID;
+CREATE TABLE wrote (pid TEXT, key TEXT, PRIMARY KEY (pid, key)) WITHOUT ROWID;
+CREATE TABLE links (a TEXT, b TEXT, key TEXT);
+CREATE TABLE lists (pid TEXT, key TEXT, year INTEGER, PRIMARY KEY (pid, key)) WITHOUT ROWID;
+"""
+
+
+@contextmanager
+def graph_of(state: Path, ranks: Ranks) -> Iterator["RunGraph"]:
+    with closing(sqlite3.connect("", uri=True)) as db:  # a scratch database on disk, so that memory stays flat
+        db.execute("ATTACH ? AS run", (f"{state.resolve().as_uri()}?mode=ro",))
+        yield RunGraph(db, ranks)
+
+
+class RunGraph:
+    def __init__(self, db: sqlite3.Connection, ranks: Ranks) -> None:
+        self._db = db
+        self._ranks = ranks
+        self._merged = dict(db.execute("SELECT pid, merged_into FROM dblp_people WHERE status = 'merged'"))
+        db.executescript(_WORK_TABLES)
+        self._link_authors()
+        self._list_records()
+
+    def size(self) -> tuple[int, int]:
+        """The numbers of nodes and of edges."""
+        sql = "SELECT (SELECT count(*) FROM nodes), (SELECT count(*) FROM (SELECT DISTINCT a, b FROM links))"
+        nodes, edges = self._db.execute(sql).fetchone()
+        return nodes, edges
+
+    def nodes(self) -> Entries:
+        for pid, name, affiliations, ambiguous, status, reason in self._db.execute(
+            "SELECT pid, coalesce(person.name, nodes.name, pid), affiliations, disambiguation, status, reason "
+            "FROM nodes LEFT JOIN dblp_people AS person USING (pid) ORDER BY pid"
+        ):
+            person = {
+                "dblp_pid": pid,
+                "name": name,
+                "affiliations": orjson.loads(affiliations or "[]"),
+                "publications": self._keys("SELECT key FROM lists WHERE pid = ? ORDER BY year DESC, key", pid),
+            }
+            selected = self._keys("SELECT key FROM wrote WHERE pid = ? ORDER BY key", pid)
+            node = {"id": pid, "label": name, "person": person, "publications": selected}
+            if ambiguous:
+                node["disambiguation"] = True
+            if status != "read":
+                node["fetched"] = False
+                node["error"] = reason or "the crawl ended before it came to this author"
+            yield pid, node
+
+    def edges(self) -> Entries:
+        for a, from_a in groupby(self._db.execute("SELECT a, b, key FROM links ORDER BY a, b, key"), itemgetter(0)):
+            own = self._listed(a)
+            for b, rows in groupby(from_a, itemgetter(1)):
+                joint = [key for _, _, key in rows]
+                cooperation = sorted(own.intersection(self._listed(b)).union(joint))
+                edge = {"from": a, "to": b, "publications": joint, "cooperation": cooperation}
+                yield f'{{"from": "{a}", "to": "{b}"}}', edge
+
+    def publications(self) -> Entries:
+        for depth, body in self._db.execute(
+            "SELECT depth, body FROM dblp_records WHERE depth IS NOT NULL OR key IN (SELECT key FROM lists) ORDER BY key"
+        ):
+            record = self._record(body)
+            yield record.key, items.publication(record, self._ranks) | ({} if depth is None else {"selected": True})
+
+    def _link_authors(self) -> None:
+        db = self._db
+        for (body,) in db.execute("SELECT body FROM dblp_records WHERE depth IS NOT NULL ORDER BY key"):
+            record = self._record(body)
+            names = {pid: name for pid, name, _ in record.authors if pid}
+            db.executemany("INSERT OR IGNORE INTO nodes VALUES (?, ?)", names.items())
+            db.executemany("INSERT INTO wrote VALUES (?, ?)", ((pid, record.key) for pid in names))
+            pairs = combinations(sorted(names), 2)
+            db.executemany("INSERT INTO links VALUES (?, ?, ?)", ((a, b, record.key) for a, b in pairs))
+        db.execute("INSERT OR IGNORE INTO nodes SELECT pid, NULL FROM dblp_people WHERE seed AND status != 'merged'")
+        db.execute("CREATE INDEX links_in_order ON links (a, b, key)")
+
+    def _list_records(self) -> None:
+        db = self._db
+        db.execute(
+            "INSERT INTO lists SELECT pid, key, year "
+            "FROM nodes CROSS JOIN dblp_listings USING (pid) CROSS JOIN dblp_records USING (key)"
+        )
+        db.execute(
+            "CREATE TABLE unread AS SELECT pid FROM nodes LEFT JOIN dblp_people USING (pid) WHERE status IS NOT 'read'"
+        )
+        db.execute("CREATE UNIQUE INDEX unread_pid ON unread (pid)")
+        if not db.execute("SELECT 1 FROM unread").fetchone():
+            return
+        # Of someone whose own page is missing, we know what the pages of others say.
+        for (body,) in db.execute("SELECT body FROM dblp_records"):
+            record = self._record(body)
+            rows = ((record.key, record.year, pid) for pid in record.pids)
+            db.executemany("INSERT OR IGNORE INTO lists SELECT pid, ?, ? FROM unread WHERE pid = ?", rows)
+
+    def _record(self, body: bytes) -> Record:
+        record = load_record(body)
+        if self._merged.keys().isdisjoint(record.pids):
+            return record
+        return record._replace(
+            authors=list(map(self._unified, record.authors)), editors=list(map(self._unified, record.editors))
+        )
+
+    def _unified(self, signature: Signature) -> Signature:
+        seen = set()
+        while signature.pid in self._merged and signature.pid not in seen:
+            seen.add(signature.pid)
+            signature = signature._replace(pid=self._merged[signature.pid])
+        return signature
+
+    def _listed(self, pid: str) -> set[str]:
+        return set(self._keys("SELECT key FROM lists WHERE pid = ?", pid))
+
+    def _keys(self, sql: str, pid: str) -> list[str]:
+        return [key for (key,) in self._db.execute(sql, (pid,))]

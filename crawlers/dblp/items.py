@@ -1,0 +1,55 @@
+"""The items of a crawl. They carry all that a store needs, so that a finished run can be loaded from them alone."""
+
+from typing import Any
+
+from crawlers.dblp.ranks import Ranks
+from crawlers.dblp.records import Profile, Record, person_url, record_url, title_hash
+from crawlers.outputs import Item
+
+
+def publication(record: Record, ranks: Ranks) -> dict[str, Any]:
+    """A paper as `graph.json` has it."""
+    authors: dict[str, dict[str, str | None]] = {}
+    for pid, name, orcid in record.authors:
+        if pid and pid not in authors:
+            authors[pid] = {"dblp_pid": pid, "name": name, "orcid": orcid}
+    return {
+        "key": record.key,
+        "dblp_key": record.key,
+        "title": record.title,
+        "title_hash": title_hash(record.title),
+        "journal": record.journal,
+        "journal_key": record.journal_key,
+        "year": record.year,
+        "mdate": record.mdate,
+        "doi": record.doi,
+        "ccf": ranks.of(record),
+        "authors": authors,
+    }
+
+
+def person(profile: Profile, ranks: Ranks) -> Item:
+    records = sorted({record.key: record for record in profile.records}.values(), key=lambda r: (-(r.year or 0), r.key))
+    signatures = (signature for record in records for signature in (*record.authors, *record.editors))
+    return {
+        "type": "person",
+        "url": person_url(profile.pid),
+        "dblp_pid": profile.pid,
+        "name": profile.name,
+        "affiliations": profile.affiliations,
+        "orcid": next((each.orcid for each in signatures if each.orcid and each.pid == profile.pid), None),
+        "disambiguation": profile.disambiguation,
+        "publications": [_with_venue_rank(record, ranks) for record in records],
+    }
+
+
+def selected(record: Record, ranks: Ranks) -> Item:
+    return {"type": "publication", "url": record_url(record.key), **_with_venue_rank(record, ranks), "selected": True}
+
+
+def merge(old: str, new: str) -> Item:
+    return {"type": "merge", "url": person_url(old), "dblp_pid": old, "merged_into": new}
+
+
+def _with_venue_rank(record: Record, ranks: Ranks) -> dict[str, Any]:
+    return publication(record, ranks) | {"journal_ccf": ranks.of_venue(record.journal_key or "")}

@@ -1,0 +1,125 @@
+"""The values that every source gives: publications, people and volumes."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, Self
+
+DBLP = "https://dblp.org/"
+
+# These shapes are also what makes an id safe to put in a URL, a file path or a SPARQL query.
+_SEGMENT = r"[A-Za-z0-9][A-Za-z0-9_=+.-]{0,120}"
+PID = re.compile(rf"[A-Za-z0-9]{{1,8}}/{_SEGMENT}")
+VENUE = re.compile(rf"db/{_SEGMENT}/{_SEGMENT}")
+VOLUME = re.compile(rf"db(?:/{_SEGMENT}){{3,4}}")
+
+_DOI = re.compile(r"https?://doi\.org/([^?#]+)")
+_NOT_HASHED = re.compile("[^0-9a-z\u4e00-\u9fff\ufb00-\ufeff]+")
+
+
+class Signature(NamedTuple):
+    """A name on a publication."""
+
+    pid: str | None
+    name: str
+    orcid: str | None = None
+
+
+class Record(NamedTuple):
+    """One publication."""
+
+    key: str
+    title: str
+    year: int | None
+    journal: str | None
+    """The name of the journal, proceedings or series."""
+    volume: str | None
+    """The table of contents that lists it, such as `db/conf/mm/mm2020`."""
+    doi: str | None
+    mdate: str | None
+    authors: Sequence[Signature]
+    editors: Sequence[Signature] = ()
+
+    @property
+    def journal_key(self) -> str | None:
+        return self.volume and venue_of(self.volume)
+
+    @property
+    def pids(self) -> set[str]:
+        """Everyone whose page lists it."""
+        return {signature.pid for signature in (*self.authors, *self.editors) if signature.pid}
+
+    def plain(self) -> list[Any]:
+        """As JSON values, for `from_plain`."""
+        return [*self[:-2], list(map(tuple, self.authors)), list(map(tuple, self.editors))]
+
+    @classmethod
+    def from_plain(cls, values: list[Any]) -> Self:
+        *fields, authors, editors = values
+        return cls._make([*fields, list(map(Signature._make, authors)), list(map(Signature._make, editors))])
+
+
+class Profile(NamedTuple):
+    """A person, with everything that they wrote or edited."""
+
+    pid: str
+    name: str
+    affiliations: list[str]
+    disambiguation: bool
+    """dblp's bin for papers of namesakes whom it has not yet told apart."""
+    records: list[Record]
+
+
+class Moved(NamedTuple):
+    """What a source says of a pid that was merged into another."""
+
+    pid: str
+
+
+class Volume(NamedTuple):
+    """A line of a venue's index."""
+
+    key: str
+    year: int | None
+    """The latest year of its papers, if the index tells."""
+
+
+def venue_of(volume: str) -> str:
+    return "/".join(volume.split("/", 3)[:3])
+
+
+def volume_of(url: str) -> str | None:
+    """The volume in a record's address, such as `db/conf/mm/mm2020.html#Name20`."""
+    path = url.partition("#")[0].removeprefix(DBLP).removesuffix(".html")
+    return path if path.startswith("db/") else None
+
+
+def year_of(text: str | None) -> int | None:
+    digits = (text or "").strip()[:4]
+    return int(digits) if digits.isdecimal() else None
+
+
+def doi_of(links: Sequence[str]) -> str | None:
+    """The DOI of the first link, or else the least among the others, whose order RDF does not keep."""
+    if links and (first := _DOI.match(links[0])):
+        return first[1]
+    return min((found[1] for link in links[1:] if (found := _DOI.match(link))), default=None)
+
+
+def in_order(affiliations: Iterable[str]) -> list[str]:
+    """The first, which is the primary one, and then the others sorted, since RDF does not keep their order."""
+    distinct = list(dict.fromkeys(filter(None, affiliations)))
+    return distinct[:1] + sorted(distinct[1:])
+
+
+def title_hash(title: str) -> str:
+    """The title as dblp-crawler and citation-crawler compare it."""
+    lower = title.lower()
+    return _NOT_HASHED.sub("", lower) or lower.replace(" ", "")
+
+
+def person_url(pid: str) -> str:
+    return f"{DBLP}pid/{pid}"
+
+
+def record_url(key: str) -> str:
+    return f"{DBLP}rec/{key}"

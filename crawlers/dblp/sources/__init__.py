@@ -1,0 +1,49 @@
+"""Where records come from. Every source answers the same three questions with the same values."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Protocol, TypeAlias
+
+from crawlers.dblp.records import Moved, Profile, Record, Volume
+from crawlers.dblp.venues import Venue
+from crawlers.errors import Unusable
+
+People: TypeAlias = dict[str, Profile | Moved | Unusable]
+Indexes: TypeAlias = dict[str, list[Volume] | Unusable]
+Volumes: TypeAlias = dict[str, list[Record] | Unusable]
+
+PEOPLE_AT_ONCE = 50
+VOLUMES_AT_ONCE = 4
+"""How much a local source hands over for one commit."""
+
+
+class Source(Protocol):
+    """An answer may cover only a part of what was asked, or none of it. The rest is asked for again."""
+
+    async def people(self, pids: Sequence[str]) -> People: ...
+
+    async def indexes(self, venues: Sequence[Venue]) -> Indexes: ...
+
+    async def volumes(self, volumes: Sequence[Volume]) -> Volumes: ...
+
+
+class Answer(NamedTuple):
+    status: int
+    headers: Mapping[str, str]
+    """Under lower-case names."""
+    body: bytes
+    cut_short: bool = False
+
+
+class NoAnswer(Exception):
+    """A request was given up on, after the usual retries."""
+
+    def __init__(self, reason: str, status: int | None = None, *, too_big: bool = False) -> None:
+        super().__init__(reason)
+        self.status = status
+        self.too_big = too_big
+        """The answer passed the limit of size or of time."""
+
+
+class Fetch(Protocol):
+    async def __call__(self, url: str, *, headers: Mapping[str, str], max_bytes: int, body: bytes = b"") -> Answer:
+        """Makes a request that is never cached, a POST if it has a body. Raises `NoAnswer` but for 2xx and 304."""

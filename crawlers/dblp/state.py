@@ -1,0 +1,254 @@
+"""The growing graph, kept in the run's database.
+
+Nothing here writes: each step returns outputs for the core to commit with the page that caused them. People are read
+one depth at a time, and where pages disagree about a record the newest version wins, so the graph does not depend on
+the order in which answers arrive or on where a crawl was interrupted.
+"""
+
+import sqlite3
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import orjson
+
+from crawlers.dblp import items
+from crawlers.dblp.ranks import Ranks
+from crawlers.dblp.records import DBLP, Moved, Profile, Record, Volume, person_url, record_url
+from crawlers.dblp.selection import Selection
+from crawlers.dblp.venues import Venues
+from crawlers.errors import InputError
+from crawlers.outputs import Count, Missed, Output, Save
+
+VERSION = 1
+STEP = 1_000
+"""The rows that one step takes on, which bounds the size of a commit."""
+
+# status: wanted (nobody has asked yet), asked (a task is out), read, failed, and for people also merged.
+# A record is selected once it has a depth: that of the nearest expanded person who lists it, or -1 from a venue.
+# todo: 1 when its authors are still to be wanted, 2 when that is so because a newer version came.
+_SCHEMA = f"""
+CREATE TABLE IF NOT EXISTS dblp_format AS SELECT {VERSION} AS version;
+CREATE TABLE IF NOT EXISTS dblp_people (
+    pid TEXT PRIMARY KEY, depth INTEGER NOT NULL, seed INTEGER NOT NULL DEFAULT 0,
+    status TEXT NOT NULL DEFAULT 'wanted', expanded INTEGER NOT NULL DEFAULT 0,
+    name TEXT, affiliations TEXT, disambiguation INTEGER NOT NULL DEFAULT 0, merged_into TEXT, reason TEXT
+) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS dblp_people_wanted ON dblp_people (depth, pid) WHERE status = 'wanted';
+CREATE INDEX IF NOT EXISTS dblp_people_fresh ON dblp_people (depth, pid) WHERE status = 'read' AND NOT expanded;
+CREATE TABLE IF NOT EXISTS dblp_records (
+    key TEXT NOT NULL UNIQUE, year INTEGER, mdate TEXT NOT NULL, matches INTEGER NOT NULL, depth INTEGER,
+    todo INTEGER NOT NULL DEFAULT 0, announced INTEGER NOT NULL DEFAULT 0, body BLOB NOT NULL
+);
+CREATE INDEX IF NOT EXISTS dblp_records_todo ON dblp_records (todo, key) WHERE todo > 0;
+CREATE TABLE IF NOT EXISTS dblp_listings (pid TEXT, key TEXT, PRIMARY KEY (pid, key)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS dblp_venues (
+    kind TEXT, key TEXT, year INTEGER, status TEXT NOT NULL DEFAULT 'wanted', reason TEXT, PRIMARY KEY (kind, key)
+) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS dblp_venues_wanted ON dblp_venues (kind, key) WHERE status = 'wanted';
+"""
+_WANT_PERSON = """
+INSERT INTO dblp_people (pid, depth, seed) VALUES (?, ?, ?) ON CONFLICT DO UPDATE
+SET depth = min(depth, excluded.depth), seed = max(seed, excluded.seed), expanded = 0
+WHERE excluded.depth < depth OR excluded.seed > seed
+"""
+_WANT_VENUE = "INSERT OR IGNORE INTO dblp_venues (kind, key, year) VALUES (?, ?, ?)"
+_KEEP_RECORD = """
+INSERT INTO dblp_records (key, year, mdate, matches, body) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+SET year = excluded.year, mdate = excluded.mdate, matches = excluded.matches, body = excluded.body,
+    todo = CASE WHEN depth IS NOT NULL AND todo = 0 THEN 2 ELSE todo END
+WHERE (excluded.mdate, excluded.body) > (mdate, body)
+"""
+_SELECT_LISTED = """
+UPDATE dblp_records SET depth = ?2, todo = 1
+WHERE key IN (SELECT key FROM dblp_listings WHERE pid = ?1) AND matches AND (depth IS NULL OR depth > ?2)
+"""
+
+
+def load_record(body: bytes) -> Record:
+    return Record.from_plain(orjson.loads(body))
+
+
+class Crawl:
+    def __init__(
+        self,
+        db: sqlite3.Connection,
+        selection: Selection,
+        venues: Venues,
+        ranks: Ranks,
+        depth: int | None = None,
+        expand_disambiguation: bool = False,
+    ) -> None:
+        self.db = db
+        self.ranks = ranks
+        self.venues = venues
+        self._selection = selection
+        self._depth = depth
+        self._expand_disambiguation = expand_disambiguation
+        self._just_read: deque[str] = deque(maxlen=STEP)  # covers those whose commit is still to come
+        db.executescript(_SCHEMA)
+        if (version := db.execute("SELECT version FROM dblp_format").fetchone()[0]) > VERSION:
+            raise InputError(f"this run's graph has format {version}; this Forage reads up to {VERSION}, so upgrade it")
+
+    # What is to be read.
+
+    @property
+    def begun(self) -> bool:
+        return bool(self._one("SELECT EXISTS (SELECT 1 FROM dblp_people) OR EXISTS (SELECT 1 FROM dblp_venues)"))
+
+    def begin(self, pids: Iterable[str]) -> Iterator[Output]:
+        yield Save(_WANT_PERSON, [(pid, 0, True) for pid in pids])
+        yield Save(_WANT_VENUE, [("index", key, None) for key in self.venues.by_key])
+        yield Save(_WANT_VENUE, [("volume", key, None) for key in self.venues.volumes])
+
+    def try_again(self) -> Iterator[Output]:
+        """Wants once more whatever an earlier run could not read."""
+        for table in ("dblp_people", "dblp_venues"):
+            yield Save(f"UPDATE {table} SET status = 'wanted', reason = NULL WHERE status = 'failed'", [()])
+
+    def wanted_venues(self, kind: str, limit: int) -> list[Volume]:
+        """Indexes or volumes. Both come before any person."""
+        sql = "SELECT key, year FROM dblp_venues WHERE status = 'wanted' AND kind = ? ORDER BY key LIMIT ?"
+        return [Volume(*row) for row in self.db.execute(sql, (kind, limit))]
+
+    def wanted_people(self, limit: int) -> list[str]:
+        sql = "SELECT pid FROM dblp_people WHERE status = 'wanted' AND depth = ? ORDER BY pid LIMIT ?"
+        return [pid for (pid,) in self.db.execute(sql, (self._nearest_wanted(), limit))]
+
+    def asked(self, kind: str, keys: Sequence[str]) -> Save:
+        if kind == "person":
+            return Save("UPDATE dblp_people SET status = 'asked' WHERE pid = ?", [(key,) for key in keys])
+        return Save("UPDATE dblp_venues SET status = 'asked' WHERE kind = ? AND key = ?", [(kind, k) for k in keys])
+
+    # What has been read.
+
+    def add_index(self, key: str, listed: Iterable[Volume]) -> Iterator[Output]:
+        yield Save(_WANT_VENUE, [("volume", *volume) for volume in self.venues.choose(key, listed)])
+        yield self._venue_read("index", key)
+
+    def add_volume(self, key: str, records: Iterable[Record]) -> Iterator[Output]:
+        chosen = [record for record in records if self._selection.matches(record) and self.venues.counts(record)]
+        yield self._keep(chosen)
+        yield Save("UPDATE dblp_records SET depth = -1, todo = 1 WHERE key = ?", [(record.key,) for record in chosen])
+        yield self._venue_read("volume", key)
+        yield Count("dblp/volumes")
+
+    def add_person(self, asked: str, answer: Profile | Moved) -> Iterator[Output]:
+        """Takes a source's answer about a pid. The answer may be another pid's, which means that they were merged."""
+        if answer.pid != asked or isinstance(answer, Moved):
+            yield from self._merge(asked, answer.pid)
+        if isinstance(answer, Moved) or self.resolve(answer.pid) != answer.pid or self.has_read(answer.pid):
+            return
+        self._just_read.append(answer.pid)
+        yield Save(
+            "UPDATE dblp_people SET status = 'read', reason = NULL, name = ?, affiliations = ?, disambiguation = ? "
+            "WHERE pid = ?",
+            [(answer.name, orjson.dumps(answer.affiliations).decode(), answer.disambiguation, answer.pid)],
+        )
+        yield self._keep(answer.records)
+        yield Save("INSERT OR IGNORE INTO dblp_listings VALUES (?, ?)", [(answer.pid, r.key) for r in answer.records])
+        yield items.person(answer, self.ranks)
+        yield Count("dblp/authors")
+
+    def give_up(self, kind: str, key: str, reason: str) -> Save:
+        if kind == "person":
+            sql = "UPDATE dblp_people SET status = 'failed', reason = ? WHERE pid = ? AND status != 'read'"
+            return Save(sql, [(reason, key)])
+        sql = "UPDATE dblp_venues SET status = 'failed', reason = ? WHERE kind = ? AND key = ?"
+        return Save(sql, [(reason, kind, key)])
+
+    def miss(self, kind: str, key: str, reason: str) -> Iterator[Output]:
+        """Gives up on something that no request of its own stands for in `failed.csv`."""
+        yield self.give_up(kind, key, reason)
+        yield Missed(person_url(key) if kind == "person" else DBLP + key, reason)
+
+    def _merge(self, old: str, new: str) -> Iterator[Output]:
+        new = self.resolve(new)
+        if new == old:
+            yield from self.miss("person", old, "merged in a circle: this pid leads back to itself")
+            return
+        depth, seed = self.db.execute("SELECT depth, seed FROM dblp_people WHERE pid = ?", (old,)).fetchone()
+        yield Save("UPDATE dblp_people SET status = 'merged', merged_into = ? WHERE pid = ?", [(new, old)])
+        yield Save(_WANT_PERSON, [(new, depth, seed)])
+        yield items.merge(old, new)
+
+    def _keep(self, records: Iterable[Record]) -> Save:
+        rows = [(r.key, r.year, r.mdate or "", self._selection.matches(r), orjson.dumps(r.plain())) for r in records]
+        return Save(_KEEP_RECORD, rows)
+
+    def _venue_read(self, kind: str, key: str) -> Save:
+        return Save("UPDATE dblp_venues SET status = 'read', reason = NULL WHERE kind = ? AND key = ?", [(kind, key)])
+
+    # What follows from it.
+
+    def advance(self) -> list[Output]:
+        """The next step that needs no source. It is empty when something has to be read first, or all is done."""
+        if self._one("SELECT 1 FROM dblp_venues WHERE status = 'wanted'"):
+            return []
+        wanted = self._nearest_wanted()
+        return self._follow(1) or self._expand(wanted) or (self._follow(2) if wanted is None else [])
+
+    def _expand(self, below: int | None) -> list[Output]:
+        """Selects the papers of the nearest people who have been read, once all at their depth have been."""
+        depth = self._one("SELECT min(depth) FROM dblp_people WHERE status = 'read' AND NOT expanded")
+        if depth is None or any(limit is not None and depth >= limit for limit in (below, self._depth)):
+            return []
+        people = self.db.execute(
+            "SELECT pid, seed OR NOT disambiguation FROM dblp_people "
+            "WHERE status = 'read' AND NOT expanded AND depth = ? LIMIT ?",
+            (depth, STEP),
+        ).fetchall()
+        return [
+            Save(_SELECT_LISTED, [(pid, depth) for pid, one in people if one or self._expand_disambiguation]),
+            Save("UPDATE dblp_people SET expanded = 1 WHERE pid = ?", [(pid,) for pid, _ in people]),
+        ]
+
+    def _follow(self, todo: int) -> list[Output]:
+        """Wants the authors of newly selected papers."""
+        sql = "SELECT depth, announced, body FROM dblp_records WHERE todo > 0 AND todo = ? ORDER BY key LIMIT ?"
+        outputs: list[Output] = []
+        wanted: list[tuple[str, int, bool]] = []
+        done = []
+        for depth, announced, body in self.db.execute(sql, (todo, STEP)).fetchall():
+            record = load_record(body)
+            authors = [author._replace(pid=author.pid and self.resolve(author.pid)) for author in record.authors]
+            wanted += [(author.pid, depth + 1, False) for author in authors if author.pid]
+            done.append((record.key,))
+            if not announced:
+                outputs += [items.selected(record._replace(authors=authors), self.ranks), Count("dblp/selected")]
+                if unknown := [author.name for author in authors if not author.pid]:
+                    outputs.append(Missed(record_url(record.key), f"author without a pid: {', '.join(unknown)}"))
+        if not done:
+            return []
+        finished = Save("UPDATE dblp_records SET todo = 0, announced = 1 WHERE key = ?", done)
+        return [*outputs, Save(_WANT_PERSON, wanted), finished]
+
+    # Questions.
+
+    def resolve(self, pid: str) -> str:
+        """The pid that this one was merged into, or itself."""
+        seen = {pid}
+        while (new := self._one("SELECT merged_into FROM dblp_people WHERE pid = ?", pid)) and new not in seen:
+            seen.add(pid := new)
+        return pid
+
+    def has_read(self, pid: str) -> bool:
+        return pid in self._just_read or self._one("SELECT status FROM dblp_people WHERE pid = ?", pid) == "read"
+
+    def first_failure(self) -> str | None:
+        row = self.db.execute(
+            "SELECT key, reason FROM dblp_venues WHERE status = 'failed' "
+            "UNION ALL SELECT pid, reason FROM dblp_people WHERE status = 'failed' LIMIT 1"
+        ).fetchone()
+        return f"{row[0]}: {row[1]}" if row else None
+
+    def seeds_to_doubt(self) -> list[str]:
+        return [pid for (pid,) in self.db.execute("SELECT pid FROM dblp_people WHERE seed AND disambiguation")]
+
+    def _nearest_wanted(self) -> int | None:
+        depth: int | None = self._one("SELECT min(depth) FROM dblp_people WHERE status = 'wanted'")
+        return depth
+
+    def _one(self, sql: str, *values: object) -> Any:
+        row = self.db.execute(sql, values).fetchone()
+        return row[0] if row else None
