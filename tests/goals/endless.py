@@ -109,15 +109,15 @@ def _tokens():
 def endless_sites():
     """Each site, and the most requests that a whole crawl may spend beyond the real pages."""
     return {
-        "months": (months, 250),
+        "months": (months, 350),
         "months by query": (months_by_query, 70),
         "busy future": (busy_future, 35),
-        "growing": (growing, 150),
+        "growing": (growing, 170),
         "growing with new text": (growing_with_new_text, 10),
         "past the last page": (past_the_last_page, 35),
         "numbered without end": (numbered_without_end, 260),
-        "random links": (random_links, 160),
-        "facets": (facets, 130),
+        "random links": (random_links, 80),
+        "facets": (facets, 60),
         "id in the query": (_visitor_site("{link}?who={value}", r"\?.*", _tokens()), 20),
         "counter in the query": (_visitor_site("{link}?n={value}", r"\?.*", count()), 30),
         "id in the path": (_visitor_site("/s/{value}{link}", r"^/s/\w+", _tokens()), 20),

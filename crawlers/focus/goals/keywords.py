@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import TYPE_CHECKING, Any
 
 from crawlers.errors import InputError
@@ -23,7 +23,8 @@ _MINUS = ("-", "\u2212", "\u2013")  # word processors turn a leading hyphen into
 class KeywordGoal(Goal):
     """The score rises with each distinct keyword present, and repeated mentions break ties."""
 
-    def __init__(self, keywords: Iterable[str]) -> None:
+    def __init__(self, keywords: Iterable[str], *, expand: bool = False) -> None:
+        """With `expand`, a word that WordNet relates to a missing keyword stands in for a part of it."""
         entries = [keyword.strip() for keyword in keywords]
         self._wanted = Phrases(entry for entry in entries if not entry.startswith(_MINUS))
         self._unwanted = Phrases(entry[1:] for entry in entries if entry.startswith(_MINUS))
@@ -36,6 +37,8 @@ class KeywordGoal(Goal):
         # A long list casts a wide net, and one of its words is easily met by chance.
         enough = min(3, math.ceil(len(self._wanted) / 4))
         self.relevant = _share(enough - PASSING_MENTION, len(self._wanted))
+        self._stand_ins = _stand_ins(self._wanted.spellings) if expand else {}
+        self._related = Phrases(self._stand_ins)
 
     def score(self, page: Page) -> float:
         return self.score_text(_words_of(page))
@@ -43,16 +46,34 @@ class KeywordGoal(Goal):
     def score_text(self, text: str) -> float:
         text = fold(text)
         mentions = self._wanted.mentions(text, ENOUGH_MENTIONS)
-        if not mentions:
-            return 0.0
-        repeated = (sum(mentions.values()) / len(mentions) - 1) / (ENOUGH_MENTIONS - 1)
-        score = _share(len(mentions) - PASSING_MENTION * (1 - repeated), len(self._wanted))
+        present = self._related_credit(text, mentions)
+        if mentions:
+            repeated = (sum(mentions.values()) / len(mentions) - 1) / (ENOUGH_MENTIONS - 1)
+            present += len(mentions) - PASSING_MENTION * (1 - repeated)
+        score = _share(present, len(self._wanted))
         if against := self._unwanted.mentions(text):
             score -= NEGATIVE_WEIGHT * _share(len(against), len(self._unwanted))
         return max(0.0, score)
 
     def extras(self, page: Page) -> dict[str, Any]:
         return {"keywords": list(self._wanted.mentions(fold(_words_of(page))))}
+
+    def _related_credit(self, text: str, present: Container[str]) -> float:
+        credit: dict[str, float] = {}
+        for word in self._related.mentions(text):
+            keyword, weight = self._stand_ins[word]
+            if keyword not in present:
+                credit[keyword] = max(weight, credit.get(keyword, 0.0))
+        return sum(credit.values())
+
+
+def _stand_ins(keywords: list[str]) -> dict[str, tuple[str, float]]:
+    """Each related word, with the keyword that it stands in for and its weight."""
+    from crawlers.focus.wordnet import expand
+
+    sources = {word: keyword for keyword in keywords for word in keyword.casefold().split()}
+    sources |= {keyword.casefold(): keyword for keyword in keywords}
+    return {word: (sources[found.source], found.weight) for word, found in expand(keywords).related.items()}
 
 
 def _words_of(page: Page) -> str:

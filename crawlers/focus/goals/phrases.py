@@ -5,13 +5,13 @@ import unicodedata
 from collections.abc import Iterable
 
 # Scripts that put no space between words, or (Korean) glue particles to them: a word may end anywhere.
-_UNSPACED = (
+UNSPACED = (
     "\u0e00-\u109f\u1100-\u11ff\u1780-\u17ff\u3005-\u3007\u3040-\u31ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
     "\U00020000-\U000323af"
 )
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
-_SCRIPT_RUNS = re.compile(f"[{_UNSPACED}]|[^{_UNSPACED}]+")
-_WORD = re.compile(f"[^\\W_{_UNSPACED}]+")
+_IS_UNSPACED = re.compile(f"[{UNSPACED}]")
+_SCRIPT_RUNS = re.compile(f"[{UNSPACED}]|[^{UNSPACED}]+")
+_WORD = re.compile(f"[^\\W_{UNSPACED}]+")
 _GAP = r"[\s\-\u2010-\u2015]"
 _GAPS = re.compile(f"(?<=\\w){_GAP}+(?=\\w)|\\s+")
 _RESPELLED = (

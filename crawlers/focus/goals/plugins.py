@@ -1,0 +1,79 @@
+"""Loading the user's own code, named as `module:name` or `file.py:name`."""
+
+import importlib
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from functools import reduce
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+from typing import Any
+
+import orjson
+from itemadapter import ItemAdapter, is_item
+
+from crawlers.errors import InputError
+
+
+def describe(error: BaseException) -> str:
+    """An error in someone else's code, as one short line."""
+    return f"{type(error).__name__}: {' '.join(str(error).split())[:200]}".removesuffix(": ")
+
+
+def as_json(value: Any) -> Any:
+    """What the user's code returned, as plain JSON values. Raises TypeError for what has no such form."""
+    return orjson.loads(orjson.dumps(value, _plain, orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY))
+
+
+def _plain(value: Any) -> Any:
+    if is_item(value):
+        return ItemAdapter(value).asdict()
+    if isinstance(value, set | frozenset):
+        return sorted(value, key=repr)
+    if isinstance(value, tuple):
+        return list(value)
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    if isinstance(value, Decimal | Path):
+        return str(value)
+    raise TypeError
+
+
+@contextmanager
+def importing_from(*folders: Path) -> Iterator[None]:
+    """Modules in these folders can be imported meanwhile, unless an installed one has the name."""
+    added = [str(folder) for folder in folders]
+    sys.path.extend(added)
+    try:
+        yield
+    finally:
+        for folder in added:
+            sys.path.remove(folder)
+
+
+def load_named(argument: str, reference: str) -> Any:
+    """What `reference` names. Errors begin with the name of the `argument` that gave it."""
+    source, _, name = (part.strip() for part in reference.rpartition(":"))
+    if not source or not all(part.isidentifier() for part in name.split(".")):
+        raise InputError(f"{argument}: expected module:name or file.py:name, not {reference!r}")
+    try:
+        with importing_from(Path.cwd()):
+            module = (
+                _from_file(Path(source).expanduser()) if source.endswith(".py") else importlib.import_module(source)
+            )
+    except Exception as error:
+        raise InputError(f"{argument}: cannot import {source} ({describe(error)})") from None
+    try:
+        return reduce(getattr, name.split("."), module)
+    except AttributeError:
+        raise InputError(f"{argument}: {source} has nothing named {name}") from None
+
+
+def _from_file(path: Path) -> Any:
+    spec = spec_from_file_location(f"forage_user_{path.stem}", path)
+    assert spec and spec.loader
+    module = sys.modules[spec.name] = module_from_spec(spec)
+    with importing_from(path.resolve().parent):
+        spec.loader.exec_module(module)
+    return module
