@@ -24,17 +24,23 @@ class Lastmod:
     """How long a period the value stands for: a day, a month or a year. Zero for a time of day."""
 
     @property
+    def end(self) -> datetime:
+        return self.start + self.span
+
+    @property
     def settled_at(self) -> float:
         """A copy from before this time may lack an edit that left the value as it was."""
-        return (self.start + self.span + _LATEST_ZONE).timestamp() if self.span else 0.0
+        return (self.end + _LATEST_ZONE).timestamp() if self.span else 0.0
 
     def reaches(self, cut_off: datetime) -> bool:
-        return self.start >= cut_off or self.start + self.span > cut_off
+        return self.start >= cut_off or self.end > cut_off
 
 
 def read_lastmod(text: str) -> Lastmod | None:
     """A W3C date, as in sitemaps and Atom, or an RFC 822 one, as in RSS and HTTP. None for anything else."""
     text = text.strip()
+    if not 0 < len(text) < 100:
+        return None
     try:
         if period := _YEAR_OR_MONTH.fullmatch(text):
             year, month = int(period[1]), int(period[2] or 1)

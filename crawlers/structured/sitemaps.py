@@ -36,6 +36,11 @@ _BARE_AMPERSAND = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos|#[0-9]{1,7}|#x[0-9a-f
 _ENTRY_TAGS = ("{*}url", "{*}sitemap", "{*}item", "{*}entry")
 
 
+class NotASitemap(Unusable):
+    def __init__(self, why: str) -> None:
+        super().__init__(f"not a sitemap: {why}")
+
+
 class Entry(NamedTuple):
     url: str
     is_sitemap: bool = False
@@ -50,6 +55,7 @@ class Sitemap:
 
     def __init__(self, body: bytes, url: str) -> None:
         self.url = url
+        self.listed = 0
         self.skipped = 0
         """Entries that name no http or https URL."""
         self._chunks = _unpacked(body)
@@ -60,23 +66,22 @@ class Sitemap:
 
     def __iter__(self) -> Iterator[Entry]:
         if self.form == "HTML":
-            raise Unusable("not a sitemap: it is a web page")
+            raise NotASitemap("it is a web page")
         entries = self._from_lines() if self.form in ("text", "robots.txt") else self._from_xml()
-        listed = 0
         for count, entry in enumerate(entries):
             if count == MAX_ENTRIES:
                 raise Unusable(f"sitemap too large: more than {MAX_ENTRIES:,} entries")
             if url := entry.url and resolve(entry.url, self.url):
-                listed += 1
+                self.listed += 1
                 yield Entry(url, *entry[1:])
             else:
                 self.skipped += 1
-        if self.form == "text" and not listed:
-            raise Unusable("not a sitemap: " + ("no line is a URL" if self.skipped else "it is empty"))
+        if self.form == "text" and not self.listed:
+            raise NotASitemap("no line is a URL" if self.skipped else "it is empty")
 
     def _tell_form(self) -> str:
         if self._head.startswith((b"\xff\xfe", b"\xfe\xff")):
-            raise Unusable("not a sitemap: it is UTF-16, and the protocol asks for UTF-8")
+            raise NotASitemap("it is UTF-16, and the protocol asks for UTF-8")
         start = self._head.lstrip()
         if self._root and not (start.startswith(b"#") or _ROBOTS.match(start)):
             return _FORMS.get(self._root[1].lower(), "HTML")
@@ -150,6 +155,13 @@ class Sitemap:
         return ""
 
 
+def is_xml_sitemap(body: bytes) -> bool:
+    try:
+        return Sitemap(body, "").form in ("XML", "index")
+    except Unusable:
+        return False
+
+
 def _dated(location: str, updated: str, element: Any, *published_tags: str) -> Entry:
     published = next(filter(None, (_text(element, tag) for tag in published_tags)), "")
     return Entry(_url(location), lastmod=updated or published, tracks_edits=bool(updated))
@@ -210,5 +222,5 @@ def _lines(chunks: Iterable[bytes]) -> Iterator[str]:
     for chunk in chain(chunks, [b"\n"]):
         *lines, held = (held + chunk).replace(b"\r", b"\n").split(b"\n")
         if len(held) > _MAX_LINE:
-            raise Unusable(f"not a sitemap: a line is longer than {_MAX_LINE // 1024} KiB")
+            raise NotASitemap(f"a line is longer than {_MAX_LINE // 1024} KiB")
         yield from (line.decode(errors="replace") for line in filter(None, map(bytes.strip, lines)))

@@ -1,0 +1,75 @@
+"""Reading a page whose blocks name remote contexts, with the downloads left to the caller."""
+
+import asyncio
+import re
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeAlias
+
+from crawlers.errors import Unusable
+from crawlers.structured.contexts import Lookup, read_context
+from crawlers.structured.limits import MAX_CONTEXTS, Unreadable
+from crawlers.structured.markup import Markup
+from crawlers.web.urls import origin_of, resolve
+
+Download: TypeAlias = Callable[[str], Awaitable[tuple[str, str]]]
+"""Gives the text at a URL and the URL that it came from in the end. Raises Unusable."""
+Memo: TypeAlias = Callable[[str, Callable[[], Awaitable[Any]]], Awaitable[Any]]
+
+_HELD = 32
+_LINK = re.compile(r"<([^<>]*)>([^<]*)")
+_ALTERNATE = re.compile(r"""\brel\s*=\s*"?alternate\b""", re.IGNORECASE)
+
+
+def alternate_context(link_header: str, content_type: str, url: str) -> str | None:
+    """Where a context's address that answers with a web page says that its JSON is, as JSON-LD 1.1 has it."""
+    if "json" not in content_type.lower():
+        for target, parameters in _LINK.findall(link_header):
+            if _ALTERNATE.search(parameters) and "application/ld+json" in parameters.lower():
+                return resolve(target, url)
+    return None
+
+
+class RemoteContexts:
+    """Each context is asked for once in a crawl, and so is one that cannot be had."""
+
+    def __init__(self, download: Download, memo: Memo, seconds: float) -> None:
+        self._download = download
+        self._memo = memo
+        self.seconds = seconds
+        self._held: dict[str, dict[str, Any] | None] = {}
+        self._silent: set[str] = set()
+
+    async def read(self, read_markup: Callable[[Lookup], Markup]) -> tuple[Markup, dict[str, str]]:
+        """The markup, and why each context that was first asked for on this page cannot be had."""
+        own: dict[str, dict[str, Any] | None] = {}
+        failures: dict[str, str] = {}
+        while True:
+            markup = read_markup(lambda url: own.get(url) or self._held.get(url))
+            wanted = [url for url in markup.missing_contexts if url not in own and url not in self._held]
+            wanted = wanted[: MAX_CONTEXTS - len(own)]
+            if not wanted:
+                return markup, failures
+            for url in wanted:
+                own[url] = self._held[url] = await self._get(url, failures)
+                if len(self._held) > _HELD:
+                    del self._held[next(iter(self._held))]
+
+    async def _get(self, url: str, failures: dict[str, str]) -> dict[str, Any] | None:
+        async def make() -> dict[str, Any]:
+            try:
+                return await self._fetch(url)
+            except (Unusable, Unreadable) as error:
+                failures[url] = str(error)
+                return {}
+
+        return await self._memo(f"context {url}", make) or None
+
+    async def _fetch(self, url: str) -> dict[str, Any]:
+        if origin_of(url) in self._silent:
+            raise Unusable("its host gave no answer before")
+        try:
+            async with asyncio.timeout(self.seconds):
+                return read_context(*await self._download(url))
+        except TimeoutError:
+            self._silent.add(origin_of(url))
+            raise Unusable(f"no answer in {self.seconds:g} s") from None

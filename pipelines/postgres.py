@@ -1,0 +1,119 @@
+"""Items to Postgres: soscan's `socontent` table for JsonldSpider, and a JSONB table for each other spider."""
+
+import logging
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from scrapy.settings import BaseSettings
+
+from crawlers.core.spider import ForageSpider
+from crawlers.errors import ForageError, InputError
+from crawlers.outputs import Item
+from crawlers.secrets import conceal_in
+from pipelines.base import BatchedStore
+from pipelines.postgres_tables import ItemTable, Row, SoscanTable, Table
+
+logger = logging.getLogger(__name__)
+
+_DRIVER = re.compile(r"\A(postgres(?:ql)?)(?:\+\w+)?://", re.IGNORECASE)
+_CONNECTION_DEFAULTS = {
+    "application_name": "forage",
+    "connect_timeout": "10",
+    # Without these, a write to a machine that has gone waits for a quarter of an hour.
+    "keepalives_idle": "20",
+    "tcp_user_timeout": "60000",
+}
+_ROW_FAULTS = ("22", "23", "54")
+"""SQLSTATE classes that one row can cause: bad data, a broken constraint and a passed limit."""
+
+
+class PostgresPipeline(BatchedStore):
+    name = "Postgres"
+    address_setting = "DATABASE_URL"
+
+    def __init__(self, settings: BaseSettings, spider_class: type[ForageSpider[Any]]) -> None:
+        import psycopg2
+
+        super().__init__(settings, spider_class)
+        # The last is what a standby says until it has taken over.
+        self.transient = (psycopg2.OperationalError, psycopg2.InterfaceError, psycopg2.errors.ReadOnlySqlTransaction)
+        self._parameters = connection_parameters(settings[self.address_setting])
+        self._connection: Any = None
+        name = spider_class.table
+        self._table: Table = SoscanTable() if name == SoscanTable.name else ItemTable(name, spider_class.item_key)
+        self._refused: list[tuple[str, str]] = []
+
+    def connect(self) -> None:
+        import psycopg2
+
+        self._connection = psycopg2.connect(**self._parameters, client_encoding="UTF8")
+        self._connection.autocommit = True
+        with self._connection.cursor() as cursor:
+            with suppress(psycopg2.DataError, psycopg2.ProgrammingError):  # before Postgres 14, or built without it
+                cursor.execute("SET default_toast_compression = lz4")
+            try:
+                with self._connection:
+                    self._table.create(cursor)
+            except (psycopg2.ProgrammingError, psycopg2.IntegrityError) as error:
+                raise ForageError(f"Postgres cannot use the table {self._table.name}: {_told(error)}") from None
+
+    def write(self, items: list[Item]) -> None:
+        # One row for each key, since an upsert cannot touch a row twice. In order, so that workers cannot deadlock.
+        rows = {row.key: row for row in map(self._table.row, items)}
+        self._upsert([rows[key] for key in sorted(rows)])
+
+    def finish(self, folder: Path) -> None:
+        if self._refused:
+            key, reason = self._refused[0]
+            raise ForageError(
+                f"Postgres refused {len(self._refused):,} of the items and has all the others (see crawl.log; "
+                f"items.jl.gz has every one). The first was {key[:200]}: {reason}"
+            )
+
+    def disconnect(self) -> None:
+        if self._connection is not None:
+            self._connection.close()
+
+    def _upsert(self, rows: list[Row]) -> None:
+        """A batch that is refused for a row's sake is halved until that row is alone."""
+        import psycopg2
+
+        if not rows:
+            return
+        try:
+            with self._connection.cursor() as cursor:
+                self._table.upsert(cursor, rows)
+        except psycopg2.Error as error:
+            if error.pgcode is None and self._connection.closed:
+                raise psycopg2.OperationalError(str(error)) from None
+            if not (error.pgcode or "").startswith(_ROW_FAULTS):
+                raise
+            if len(rows) == 1:
+                logger.error("Postgres refused %s: %s", rows[0].key, _told(error))
+                self._refused.append((rows[0].key, _told(error)))
+                return
+            self._upsert(rows[: len(rows) // 2])
+            self._upsert(rows[len(rows) // 2 :])
+
+
+def connection_parameters(address: str) -> dict[str, str]:
+    """libpq's parameters from a URL, which may name a driver as SQLAlchemy's do, or from `key=value` pairs."""
+    from psycopg2 import ProgrammingError
+    from psycopg2.extensions import parse_dsn
+
+    conceal_in(address)
+    try:
+        return _CONNECTION_DEFAULTS | dict(parse_dsn(_escaped(_DRIVER.sub("postgresql://", address.strip()))))
+    except (ProgrammingError, ValueError):  # libpq's own message may quote the password
+        raise InputError("DATABASE_URL is not a Postgres address such as postgresql://user:secret@host/name") from None
+
+
+def _escaped(url: str) -> str:
+    """Escapes an `@` in the password, at which libpq would start the host and then print the rest."""
+    return re.sub(r"(?<=://)[^/]*(?=@)", lambda login: login[0].replace("@", "%40"), url, count=1)
+
+
+def _told(error: Any) -> str:
+    return str(error.diag.message_primary or error).strip()
