@@ -51,11 +51,11 @@ def best(url: str, captures: Iterable[Capture]) -> Capture | None:
 
     def rank(capture: Capture) -> int:
         exact = canonical(capture.url) == wanted
-        if 200 <= capture.status < 300 or capture.status == 304:
-            return (5 if exact else 3) - (capture.status != 200) * exact
-        if not exact:
+        if capture.status in (200, 203, 304):
+            return 4 if exact else 2
+        if not exact or capture.status == 206:
             return 0
-        return 4 if 300 <= capture.status < 400 else 1
+        return 3 if 300 <= capture.status < 400 else 1
 
     usable = [capture for capture in captures if rank(capture)]
     return max(usable, key=lambda capture: (rank(capture), capture.date, capture.offset), default=None)
@@ -65,7 +65,7 @@ def respelling(url: str, capture: Capture) -> Answer | None:
     """A redirect to the captured URL if that is spelt otherwise, so that relative links keep their meaning."""
     if canonical(capture.url) == canonical(url):
         return None
-    return Answer(url, 302, [("Location", capture.url)])
+    return Answer(url, 302, [("Location", capture.url)], made_up=True)
 
 
 class Captures:

@@ -89,23 +89,26 @@ class WarcFiles:
         self._captures = captures
         self._max_bytes = max_bytes
 
-    def index(self, warn: Callable[[str], None]) -> None:
-        """Read each file through once. A later call with the same files has nothing to do."""
+    def index(self, pause: Callable[[], None] = lambda: None) -> list[str]:
+        """Read each file through once, calling `pause` at every record. Returns a line for each damaged file."""
+        damage: list[str] = []
         stamp = repr([(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in self._files])
         if self._captures.noted("files") != stamp:
             self._captures.clear()
-            for file in self._files:
-                self._captures.add(_COLLECTION, _captures_in(file, warn))
             self._captures.note("files", stamp)
+        for file in self._files:
+            if self._captures.noted(f"read {file}") is None:
+                self._captures.add(_COLLECTION, _captures_in(file, pause, damage))
+                self._captures.note(f"read {file}", "")
+        return damage
 
     def urls(self) -> Iterator[str]:
         yield from self._captures.urls()
 
-    def answer(self, url: str) -> Answer | None:
-        """What the archive has for a URL; None if it has no capture."""
-        capture = best(url, self._captures.of(_COLLECTION, url))
-        if capture is None:
-            return None
+    def find(self, url: str) -> Capture | None:
+        return best(url, self._captures.of(_COLLECTION, url))
+
+    def answer(self, url: str, capture: Capture) -> Answer:
         if redirect := respelling(url, capture):
             return redirect
         if capture.status != 304 and (capture.revisit_of is None or capture.status >= 300):
@@ -127,11 +130,12 @@ class WarcFiles:
             return read_answer(file, self._max_bytes)
 
 
-def _captures_in(path: Path, warn: Callable[[str], None]) -> Iterator[Capture]:
+def _captures_in(path: Path, pause: Callable[[], None], damage: list[str]) -> Iterator[Capture]:
     with path.open("rb") as file:
         records = ArchiveIterator(file, arc2warc=True)
         try:
             for record in records:
+                pause()
                 header = record.rec_headers.get_header
                 url, status = resolve(header("WARC-Target-URI", "")), status_of(record)
                 if url is None or status is None:
@@ -148,4 +152,4 @@ def _captures_in(path: Path, warn: Callable[[str], None]) -> Iterator[Capture]:
                     revisit_of=revisit_of if record.rec_type == "revisit" else None,
                 )
         except UNREADABLE:
-            warn(f"{path} is damaged at byte {records.offset}; only the records before that are used")
+            damage.append(f"{path} is damaged at byte {records.offset}; only the records before that are used")

@@ -35,6 +35,8 @@ class Answer:
     """When it was captured, as WARC writes dates."""
     truncated: str | None = None
     """Why the archive holds only the start of the body."""
+    made_up: bool = False
+    """Whether this is our own redirect to the spelling that was captured, which no server ever sent."""
 
     def header(self, name: str) -> str | None:
         return next((value for key, value in self.headers if key.lower() == name), None)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from crawlers.errors import InputError
+from crawlers.focus.query import STOP_WORDS
 
 RELATIONS = {"synonym": 0.6, "hyponym": 0.4, "hypernym": 0.25}
 """What a related word is worth beside a word of the query, before its sense and rarity are counted."""
@@ -43,28 +44,21 @@ class Expansion:
 
 def expand(terms: Iterable[str]) -> Expansion:
     """Synonyms, hyponyms and hypernyms of each term. A phrase that WordNet lacks is expanded word by word."""
-    reader, stop = _reader(wordnet_folder()), stop_words()
-    own = [term for term in dict.fromkeys(" ".join(term.casefold().split()) for term in terms) if term not in stop]
+    reader = _reader(wordnet_folder())
+    own = [
+        term for term in dict.fromkeys(" ".join(term.casefold().split()) for term in terms) if term not in STOP_WORDS
+    ]
     sources = [
-        part for term in own for part in ([term] if _senses(reader, term) else term.split()) if part not in stop
+        part for term in own for part in ([term] if _senses(reader, term) else term.split()) if part not in STOP_WORDS
     ]
     related: dict[str, Related] = {}
     for source in sources:
         for found in _related(reader, source):
-            is_new = found.word not in stop and found.word not in own and found.word not in sources
+            is_new = found.word not in STOP_WORDS and found.word not in own and found.word not in sources
             if is_new and (found.word not in related or found.weight > related[found.word].weight):
                 related[found.word] = found
     ranked = sorted(related.values(), key=lambda found: (-found.weight, found.word))
     return Expansion({term: _rarity(reader, term) for term in own}, {found.word: found for found in ranked})
-
-
-@cache
-def stop_words() -> frozenset[str]:
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
-    # That list holds a few nouns and verbs that people do search for.
-    content = {"amount", "bill", "bottom", "call", "cry", "detail", "fill", "fire", "front", "interest", "mill", "mine"}
-    return frozenset(ENGLISH_STOP_WORDS - content - {"move", "name", "show", "side", "system", "thick", "thin", "top"})
 
 
 def wordnet_folder() -> Path:

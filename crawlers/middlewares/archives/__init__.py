@@ -1,0 +1,1 @@
+"""Crawling an archive in place of the web, and recording a crawl as one."""

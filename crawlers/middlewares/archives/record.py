@@ -1,0 +1,58 @@
+"""`WARC_OUTPUT`: every answer that the crawl gets goes into `crawl.warc.gz` in the run folder."""
+
+from datetime import UTC, datetime
+from importlib.metadata import version
+from typing import Self
+from urllib.parse import quote_from_bytes
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import Headers, Response
+
+from crawlers.core.crawl import Crawl, crawl_of, crawl_opened
+
+WARC_FILE = "crawl.warc.gz"
+
+_PRINTABLE = bytes(range(0x20, 0x7F))
+
+
+class RecordMiddleware:
+    """Sits outside the cache, so that a page which the server confirms with a 304 is recorded whole."""
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        if not crawler.settings.getbool("WARC_OUTPUT"):
+            raise NotConfigured
+        return cls(crawl_of(crawler))
+
+    def __init__(self, crawl: Crawl) -> None:
+        crawl.crawler.signals.connect(self._open, crawl_opened)
+
+    def _open(self, crawl: Crawl) -> None:
+        from crawlers.archives.writer import WarcWriter
+
+        with crawl.stopping_on_error():
+            self._writer = WarcWriter(crawl.folder.path / WARC_FILE, f"Forage/{version('scrapy-forage')}")
+            crawl.at_end.callback(self._writer.close)
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        from crawlers.archives.records import Answer
+
+        meta = request.meta
+        if not meta.get("archive_service") and "respelled" not in response.flags:
+            date = meta.get("archive_date", "")
+            if confirmed := meta.get("cache_confirmed"):
+                date = f"{datetime.fromtimestamp(confirmed, UTC):%Y-%m-%dT%H:%M:%S.%fZ}"
+            headers, truncated = _pairs(response.headers), meta.get("archive_truncated")
+            answer = Answer(response.url, response.status, headers, response.body, date, truncated)
+            self._writer.write(answer, request.method, _pairs(request.headers), request.body)
+        return response
+
+
+def _pairs(headers: Headers) -> list[tuple[str, str]]:
+    return [
+        (quote_from_bytes(name, _PRINTABLE), quote_from_bytes(value, _PRINTABLE))
+        for name, values in headers.items()
+        for value in values
+    ]

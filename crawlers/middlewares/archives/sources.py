@@ -1,0 +1,135 @@
+"""The two kinds of archive, joined to a running crawl."""
+
+import asyncio
+from collections.abc import Callable
+from functools import cached_property
+from time import monotonic
+from typing import Protocol
+
+from scrapy import Request
+
+from crawlers.archives.captures import Captures
+from crawlers.archives.commoncrawl import DATA_URL, INDEX_URL, CommonCrawl, Reply, Service
+from crawlers.archives.local import WarcFiles, warc_files
+from crawlers.archives.records import Answer
+from crawlers.core.crawl import Crawl
+from crawlers.core.interruptions import Postponed
+from crawlers.errors import ForageError, InputError, Unusable
+from crawlers.web.urls import origin_of, resolve
+
+CAPTURES_FILE = "captures.sqlite"
+PACE = {INDEX_URL: 1.0, DATA_URL: 0.55}
+"""Seconds between requests, as Common Crawl's own client leaves them."""
+SLOW_DOWN = frozenset({429, 500, 502, 503, 504, 509})
+MAX_TRIES = 8
+LONGEST_WAIT = 60.0
+
+_ERROR_PAGE_BYTES = 64 * 1024
+_DAY = 86400
+
+
+class Source(Protocol):
+    async def answer(self, url: str, spend: Callable[[], None]) -> Answer:
+        """Raises `Unusable` if there is none. Calls `spend` first if the URL is to count against the budget."""
+
+
+def _open_captures(crawl: Crawl) -> Captures:
+    captures = Captures(crawl.folder.path / CAPTURES_FILE)
+    crawl.at_end.callback(captures.close)
+    return captures
+
+
+def _max_bytes(crawl: Crawl) -> int:
+    return crawl.settings.getint("DOWNLOAD_MAXSIZE") or 2**40
+
+
+class WarcSource:
+    def __init__(self, crawl: Crawl, source_url: str | None) -> None:
+        if not source_url:
+            raise InputError("source=warc needs -a source_url=FILES")
+        self._crawl = crawl
+        self._files = warc_files(source_url)
+        self._indexing = asyncio.Lock()
+        self._indexed = False
+
+    @cached_property
+    def _archive(self) -> WarcFiles:
+        return WarcFiles(self._files, _open_captures(self._crawl), _max_bytes(self._crawl))
+
+    async def answer(self, url: str, spend: Callable[[], None]) -> Answer:
+        async with self._indexing:
+            if not self._indexed:
+                for warning in await asyncio.to_thread(self._archive.index, self._go_on):
+                    self._crawl.say(warning)
+                self._indexed = True
+        capture = self._archive.find(url)
+        if capture is None:
+            raise Unusable("no capture: it is in none of the WARC files")
+        spend()
+        return self._archive.answer(url, capture)
+
+    def _go_on(self) -> None:
+        if self._crawl.stopping:
+            raise Postponed
+
+
+class CommonCrawlSource:
+    def __init__(self, crawl: Crawl, source_url: str | None) -> None:
+        self._crawl = crawl
+        self._service = Service.named(source_url)
+        named = filter(resolve, (source_url or "").replace(",", " ").split())  # as typed, with any login
+        for url in (self._service.index_url, self._service.data_url, *named):
+            crawl.spider.trust(url)
+        self._rest_until: dict[str, float] = {}
+        self._announced = False
+
+    @cached_property
+    def _archive(self) -> CommonCrawl:
+        return CommonCrawl(self._service, _open_captures(self._crawl), self._get, _max_bytes(self._crawl))
+
+    async def answer(self, url: str, spend: Callable[[], None]) -> Answer:
+        name = (await self._archive.crawls())[0]
+        if not self._announced:
+            self._announced = True
+            self._crawl.say(f"Reading {name} from {self._service.index_url}")
+        found = await self._archive.find(url)
+        if found.capture or found.asked:  # so that the budget bounds the load on the index too
+            spend()
+        if found.capture is None:
+            raise Unusable(f"no capture: it is not in {name}")
+        return await self._archive.answer(url, found.capture)
+
+    async def _get(self, url: str, part: range | None) -> Reply:
+        """A server that asks us to slow down is left alone by every request, for twice as long each time."""
+        server, wait = origin_of(url), self._crawl.settings.getfloat("RETRY_BACKOFF")
+        for _ in range(MAX_TRIES):
+            while (rest := self._rest_until.get(server, 0.0) - monotonic()) > 0:
+                await self._crawl.sleep(rest)
+            reply = await self._send(url, part)
+            if reply.status not in SLOW_DOWN:
+                break
+            wait = min(2 * wait, LONGEST_WAIT)
+            self._rest_until[server] = max(self._rest_until.get(server, 0.0), monotonic() + wait)
+        return reply
+
+    async def _send(self, url: str, part: range | None) -> Reply:
+        server = origin_of(url)
+        meta = {
+            "archive_service": True,
+            "unbudgeted": True,
+            "dont_obey_robotstxt": True,  # these are a documented API and download, which the user chose
+            "handle_httpstatus_list": range(400, 600),
+            "host_delay": PACE.get(server),
+        }
+        meta |= {"cache_max_age": _DAY} if url == f"{INDEX_URL}/collinfo.json" else {"dont_cache": True}
+        headers = {}
+        if part is not None:
+            headers = {"Range": f"bytes={part.start}-{part.stop - 1}", "Accept-Encoding": "identity"}
+            meta["download_maxsize"] = len(part) + _ERROR_PAGE_BYTES
+        try:
+            response = await self._crawl.spider.fetch(Request(url, headers=headers, meta=meta))
+        except Unusable as error:
+            if part is not None and str(error).startswith("too large"):
+                return Reply(200, b"")  # the whole file was on its way
+            raise ForageError(f"cannot read the archive at {server}: {error}") from None
+        return Reply(response.status, response.body)
