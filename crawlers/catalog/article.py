@@ -99,23 +99,28 @@ def _running_text(root: LexborNode) -> Counter[int]:
 
 def _remove_clutter(root: LexborNode, heading: LexborNode | None) -> None:
     """A suspect that holds the heading, the body or most of the text is a wrapper with an unlucky name."""
-    held = _running_text(root)
     needed = {above.mem_id for above in _ancestry(heading)} | {root.mem_id}
+    for node in reversed(root.css("[class*=comment i], [id*=comment i]")):
+        if _CERTAIN.search(_names(node)) and node.tag != "span" and node.mem_id not in needed:
+            node.decompose()  # First, since comments may be far longer than the post.
+    held = _running_text(root)
     marked = {above.mem_id for body in root.css(BODIES)[:50] for above in _ancestry(body) if held[body.mem_id]}
     never = {node.mem_id for node in root.css(f"{_NEVER_TEXT}, footer")}
     for node in reversed(root.css("*")):  # Innermost first: removing a node frees all that is below it.
         if node.mem_id in needed:
             continue
-        names = f"{node.attrs.get('class') or ''} {node.attrs.get('id') or ''}"
-        if _CERTAIN.search(names) and node.tag != "span":
-            node.decompose()
-        elif node.mem_id in never or _is_suspect(node, names):
+        if node.mem_id in never or _is_suspect(node):
             is_wrapper = node.mem_id in marked or (not marked and held[node.mem_id] * 2 > held[root.mem_id])
             if not is_wrapper or node.tag in ("nav", "footer") or (node.tag == "aside" and heading is not None):
                 node.decompose()
 
 
-def _is_suspect(node: LexborNode, names: str) -> bool:
+def _names(node: LexborNode) -> str:
+    return f"{node.attrs.get('class') or ''} {node.attrs.get('id') or ''}"
+
+
+def _is_suspect(node: LexborNode) -> bool:
+    names = _names(node)
     if len(names) > 1 and _CLUTTER.search(_TAXONOMY.sub("", _CAMEL.sub("-", names))):
         return node.tag != "span" or "comment" not in names  # Highlighted code has comments too.
     return node.attrs.get("role") in _ROLES

@@ -3,9 +3,15 @@
 import re
 from collections.abc import Iterable
 
-from price_parser._currencies import CURRENCY_CODES
-
-_CODES = frozenset(CURRENCY_CODES) - {"XXX"} | {"BYN", "MRU", "SLE", "STN", "VES", "XCG", "ZWG"}
+_CODE_LIST = """
+AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BHD BIF BMD BND BOB BRL BSD BTN BWP BYN BZD CAD CDF CHF CLP
+CNY COP CRC CUP CVE CZK DJF DKK DOP DZD EGP ERN ETB EUR FJD FKP GBP GEL GHS GIP GMD GNF GTQ GYD HKD HNL HRK HTG HUF
+IDR ILS INR IQD IRR ISK JMD JOD JPY KES KGS KHR KMF KPW KRW KWD KYD KZT LAK LBP LKR LRD LSL LYD MAD MDL MGA MKD MMK
+MNT MOP MRU MUR MVR MWK MXN MYR MZN NAD NGN NIO NOK NPR NZD OMR PAB PEN PGK PHP PKR PLN PYG QAR RON RSD RUB RWF SAR
+SBD SCR SDG SEK SGD SHP SLE SOS SRD SSP STN SVC SYP SZL THB TJS TMT TND TOP TRY TTD TWD TZS UAH UGX USD UYU UZS VES
+VND VUV WST XAF XCD XCG XOF XPF YER ZAR ZMW ZWG
+"""
+_CODES = frozenset(_CODE_LIST.split())
 
 THREE_DECIMALS = frozenset({"BHD", "JOD", "KWD", "LYD", "OMR", "TND"})
 NO_DECIMALS = frozenset({"CLP", "COP", "HUF", "IDR", "IRR", "ISK", "JPY", "KRW", "PYG", "UGX", "VND", "XAF", "XOF"})
@@ -28,8 +34,8 @@ _SIGNS = {
         "ريال ریال": "SAR QAR OMR IRR",
         "درهم DH Dhs": "AED MAD",
         "US$ U$S $US": "USD",
-        "C$ CA$ CAD$ CDN$ Can$ $CA": "CAD",
-        "A$ AU$ AUD$": "AUD",
+        "C$ CA$ CDN$ Can$ $CA": "CAD",
+        "A$ AU$": "AUD",
         "NZ$": "NZD",
         "HK$": "HKD",
         "S$ SG$": "SGD",
@@ -92,9 +98,8 @@ def _pattern(sign: str) -> str:
 
 
 SIGN = re.compile(
-    rf"(?<![A-Za-z])(?:{'|'.join(sorted(_CODES))}|usd|gbp|chf|pln|sek|nok|dkk|czk|ron)(?![A-Za-z$])"
+    rf"(?<![A-Za-z])(?:{'|'.join(sorted(_CODES))}|usd|gbp|chf|pln|sek|nok|dkk|czk|ron)(?![A-Za-z])(?: ?\$)?"
     rf"|(?i:{'|'.join(map(_pattern, sorted(_SIGNS, key=len, reverse=True)))})"
-    r"|(?<![A-Za-z])[A-Z]{2}D(?=\$)"
 )
 """Finds a currency's code or sign in text that is in Unicode's NFKC form."""
 
@@ -105,10 +110,10 @@ def is_code(text: str) -> bool:
 
 def code_for(sign: str, hints: Iterable[str | None] = ()) -> str | None:
     """None where the sign is unknown, or several currencies share it equally and no hint picks one."""
-    if is_code(sign.upper()):
-        return sign.upper()
+    if is_code(code := sign.upper().rstrip(" $")):
+        return code
     codes = _SIGNS.get(sign.casefold(), ["?"])
-    code = next((hint for hint in hints if hint in codes), codes[0])
+    code = next((hint for hint in hints if hint and hint in codes), codes[0])
     return None if code == "?" else code
 
 

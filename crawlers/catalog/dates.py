@@ -26,7 +26,20 @@ _DATED = (
 )
 _CHANGED = re.compile(r"updated|modified", re.IGNORECASE)
 _LANGUAGES = ("en", "de", "fr", "es", "it", "pt", "nl", "pl", "ru")
-_MONTHS = ["january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"]
+_MONTHS = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+]
 _MAX_DATE_TEXT = 300
 _MAX_BYLINE = 60
 
@@ -64,7 +77,7 @@ def published(url: str, markup: Markup, posting: Thing | None, article: Article)
 
 
 def _candidates(url: str, markup: Markup, posting: Thing | None, article: Article) -> Iterator[str]:
-    pages = [thing for thing in markup.subjects if "webpage" in thing.types]
+    pages = [thing for thing in markup.subjects if any(name.endswith("webpage") for name in thing.types)]
     for thing in filter(None, (posting, *pages)):
         yield thing.text("datepublished", "datecreated") or ""
     yield from (markup.meta(name) or "" for name in _METAS)

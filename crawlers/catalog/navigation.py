@@ -29,13 +29,14 @@ _REARRANGED = re.compile(
     re.IGNORECASE,
 )
 _NEXT_WORD = re.compile(
-    r"(?:next|more|load more|show more|older|weiter|nächste|suivante?|siguiente|successiv[ao]|próxim[ao]|volgende"
+    r"(?:next|older|weiter|nächste|suivante?|siguiente|successiv[ao]|próxim[ao]|volgende"
     r"|następna|nästa|далее|следующая|次へ|下一页|다음)(?: \w+)?\W*|[›»→>]{1,2}",
     re.IGNORECASE,
 )
 _PRODUCT_URL = re.compile(
     r"/(?:products?|produkte?|produits?|product[oe]s?|items?|p|dp|pd)/[^/]|[?&]product_?id=", re.I
 )
+_SHOP_FRONT = re.compile(r"(?:(?:[a-z]{2}(?:[-_][a-z]{2})?|shop|store)(?:/|$)){0,2}(?:index\.\w+)?", re.IGNORECASE)
 _PAGED = re.compile(r"[?&](?:page|paged|p|pg|start|offset)=\d|/page[/-]?\d", re.IGNORECASE)
 
 
@@ -65,6 +66,11 @@ def _split(url: str) -> tuple[str, str]:
     return _WWW.sub("", host), unquote(f"/{path}")
 
 
+def is_shop_front(url: str) -> bool:
+    """A shop's front page may feature a product without being that product's page."""
+    return bool(_SHOP_FRONT.fullmatch(url.split("/", 3)[3]))
+
+
 def is_errand(url: str) -> bool:
     return bool(_ERRAND.search(url, url.index("/", 8)))
 
@@ -79,15 +85,26 @@ class Lead(IntEnum):
 
 
 def lead_of(link: Link) -> Lead:
-    if _REARRANGED.search(link.url) and "next" not in link.rel:
-        return Lead.NEXT_PAGE if _NEXT_WORD.fullmatch(link.text) else Lead.REARRANGED
+    if _turns_page(link):
+        return Lead.NEXT_PAGE
+    if _REARRANGED.search(link.url):
+        return Lead.REARRANGED
     if _PRODUCT_URL.search(link.url):
         return Lead.PRODUCT
-    text = link.text
-    if "next" in link.rel.split() or _NEXT_WORD.fullmatch(text) or (text.isdecimal() and _PAGED.search(link.url)):
-        return Lead.NEXT_PAGE
-    around = f"{text} {link.context}"
+    around = f"{link.text} {link.context}"
     return Lead.PRODUCT if re.search(r"\d", around) and SIGN.search(around) else Lead.OTHER
+
+
+def next_pages(page: Page) -> list[str]:
+    """The further pages of a list, for a seed that has no rule for them."""
+    return list(dict.fromkeys([*declared_next(page), *(link.url for link in page.links if _turns_page(link))]))
+
+
+def _turns_page(link: Link) -> bool:
+    text = link.text
+    if "next" in link.rel.split() or _NEXT_WORD.fullmatch(text):
+        return True
+    return bool(_PAGED.search(link.url)) and (text.isdecimal() or "more" in text.lower())
 
 
 def declared_leads(page: Page, markup: Markup) -> Iterator[tuple[str, Lead]]:

@@ -85,10 +85,14 @@ def _evidence(
     entries = _entries(page, article)
     length = len(one_line(article.body.text()))
     linked = sum(len(one_line(link.text())) for link in article.body.css("a")) / max(length, 1)
+    headline = one_line(posting.text("headline") or "") if posting else ""
+    is_headline = bool(headline) and article.heading is not None and one_line(article.heading.text()) == headline
+    is_headline = is_headline and article.heading is not None and not _target(article.heading, page)
     is_root = page.url.count("/") == 3 and page.url.endswith("/")
     signs = (
         (1.0, True),
         (3.0, posting is not None),
+        (2.0, is_headline and not is_front),
         (1.5, (markup.meta("og:type") or "").lower() == "article"),
         (4.0, bool(classes & _POST_CLASSES)),
         (1.0, date is not None and not entries),
@@ -99,7 +103,7 @@ def _evidence(
         (-3.0, is_front or is_root),
         (-4.0, len(entries) > 1),
         (-2.0, len(entries) == 1),
-        (-2.5, linked > 0.5),
+        (-2.5, linked > 0.5 and length * (1 - linked) < 1000),
     )
     return sum(weight for weight, holds in signs if holds)
 

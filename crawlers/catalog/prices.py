@@ -3,7 +3,8 @@
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from crawlers.catalog.currencies import NO_DECIMALS, SIGN, THREE_DECIMALS, code_for
@@ -16,9 +17,9 @@ _MARKS = str.maketrans(
 _RAISED_CENTS = re.compile(r"(?<=\d)(?=[⁰¹²³⁴-⁹]{2})")
 _SPLIT_DECIMALS = re.compile(r"(?<=\d) ?([.,]) ?(?=\d\d(?![\d.,%]))")
 _NUMBER = re.compile(
-    r"(?<![\d.,])(?P<whole>\d{1,3}(?:[ ']\d{3}(?!\d))+|\d{1,2}(?:,\d\d)+,\d{3}(?!\d)"
+    r"(?<!\d)(?<!\d[.,])(?P<whole>\d{1,3}(?:[ ']\d{3}(?!\d))+|\d{1,2}(?:,\d\d)+,\d{3}(?!\d)"
     r"|[1-9]\d{0,2}(?P<group>[.,])\d{3}(?!\d)(?:(?P=group)\d{3}(?!\d))*|\d+)"
-    r"(?:[.,](?P<fraction>\d+)|(?: |:| ?€ ?)(?P<cents>\d\d)(?![\d%]|[.,]\d| %)|[.,]-+)?"
+    r"(?:[.,](?P<fraction>\d+)|(?: |:| ?€ ?(?!\d\d ?€))(?P<cents>\d\d)(?![\d%]|[.,]\d| %)|[.,]-+)?"
     r"|(?<![\w.,])\.(?P<only>\d\d)(?!\d)"
 )
 _NOT_THE_PRICE = re.compile(
@@ -27,6 +28,8 @@ _NOT_THE_PRICE = re.compile(
     re.IGNORECASE,
 )
 _FREE = re.compile(r"\W*(?:free|gratis|grátis|gratuite?|gratuito|kostenlos|бесплатно|無料|免费)\W*", re.IGNORECASE)
+_UP_TO = re.compile(r" ?- ?\d[\d., ]*")
+_COUNT = re.compile(r"\d+ [^\W\d_]")
 _MACHINE_NUMBER = re.compile(r"\d{1,15}(?:\.(\d+))?")
 
 
@@ -57,15 +60,24 @@ def parse_price(text: str, stated: str | None = None, local: Sequence[str] = ())
         return Price(0.0, stated) if _FREE.fullmatch(text) else None
     _, number, beside = min(ranked, key=lambda entry: entry[0])
     # A code outranks a sign: "$20 CAD".
-    names = sorted((sign[0] for sign in beside or signs[:1]), key=lambda name: not re.fullmatch("[A-Z]{3}", name))
-    if names == ["$"] and (code := re.search(r"\b[A-Z]{3}(?= ?\$)", text)) and code_for(code[0]):
-        names = [code[0]]
+    names = sorted((sign[0] for sign in beside or signs[:1]), key=lambda name: not re.match("[A-Z]{3}", name))
     currency = code_for(names[0], [stated, *local]) if names else stated
     return Price(_amount(number, currency), currency)
 
 
+def join_pieces(pieces: Iterable[str]) -> str:
+    """The text of a price that markup has cut up. Small cents stay with it, and a "10 left" beside it does not."""
+    tidy = filter(None, (" ".join(piece.split()) for piece in pieces))
+    return " ".join(
+        f"| {piece}" if _COUNT.match(piece) and not SIGN.search(piece) else piece
+        for piece in islice(tidy, MAX_PRICE_TEXT)
+    )
+
+
 def _touches(text: str, sign: re.Match[str], number: re.Match[str]) -> bool:
-    return not text[min(sign.end(), number.end()) : max(sign.start(), number.start())].strip()
+    """The sign after a range is that of both its ends."""
+    between = text[min(sign.end(), number.end()) : max(sign.start(), number.start())]
+    return not between.strip() or (sign.start() > number.start() and bool(_UP_TO.fullmatch(between)))
 
 
 def _amount(number: re.Match[str], currency: str | None) -> float:

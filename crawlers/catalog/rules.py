@@ -10,7 +10,8 @@ from typing import Any
 from lxml import etree
 
 from crawlers.catalog.pictures import Picture, distinct, picture_of, widest
-from crawlers.catalog.text import BLOCKS, one_line, paragraphs
+from crawlers.catalog.prices import join_pieces
+from crawlers.catalog.text import BLOCKS, paragraphs
 from crawlers.errors import Unusable
 from crawlers.web.urls import resolve
 
@@ -36,6 +37,7 @@ _SCRIPT = re.compile(r"""^\s*javascript:|[\w\]]\s*\(\s*(?:[^()'"]*,\s*)?['"]|(?:
 _CSS_URL = re.compile(r"""url\(\s*['"]?([^'")]+)""")
 _IMAGE_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif)(?:\?|$)", re.IGNORECASE)
 _SAMPLE = 50
+_PIECE_END = "\n"
 _UNSEEN = frozenset({"script", "style", "template"})
 _STRUCK = frozenset({"del", "s", "strike"})
 
@@ -92,10 +94,10 @@ class Rule:
         return list(dict.fromkeys(filter(None, texts)))
 
     def price_text(self, tree: Any) -> str:
-        """All matches as one line, without prices that are struck through, and with raised cents after a point."""
+        """All matches as one line, without prices that are struck through and with small cents set apart."""
         nodes = self.select(tree)
         current = [node for node in nodes if not _is_struck(node)] or nodes
-        return one_line(" ".join(map(_price_text, current)))
+        return join_pieces(_PIECE_END.join(map(_price_text, current)).split(_PIECE_END))
 
     def is_single(self, tree: Any) -> bool:
         """Whether the matches are parts of one value, and not one for each entry of a list of links."""
@@ -140,13 +142,13 @@ def _text(element: Any, *, price: bool = False) -> str:
     walk = etree.iterwalk(element, events=("start", "end", "comment", "pi"))
     for event, node in walk:
         edge = "\n" if node.tag in BLOCKS or node.tag == "option" else " " if node.tag in ("td", "th") else ""
+        edge = _PIECE_END if price else edge  # Only a style may set the cents apart: $19<sup>99</sup>.
         if event != "start":
             parts += [edge, "" if node is element else re.sub(r"\s+", " ", node.tail or "")]
         elif node.tag in _UNSEEN or (price and node.tag in _STRUCK and node is not element):
             walk.skip_subtree()
         else:
-            # A space sets apart cents that only a style makes small: $19<sup>99</sup>.
-            parts += [edge or (" " if price else ""), re.sub(r"\s+", " ", node.text or "")]
+            parts += [edge, re.sub(r"\s+", " ", node.text or "")]
     text = "".join(parts)
     return text if text.strip() else next(filter(None, map(element.get, ("content", "value", "alt", "title"))), "")
 

@@ -12,6 +12,7 @@ from crawlers.catalog.currencies import is_code
 from crawlers.catalog.rules import Rule
 from crawlers.catalog.tables import Table, column_key, read_table
 from crawlers.errors import InputError
+from crawlers.secrets import conceal_in
 from crawlers.web.urls import canonical, resolve
 
 T = TypeVar("T")
@@ -37,6 +38,7 @@ _COLUMNS["colourxpath"] = "color_xpath"
 _NOTHING = {"", "null", "none", "nan", "n/a", "#n/a", "na", "\\n", "-", "–", "—"}
 _YES = {"1", "true", "t", "yes", "y", "x", "on", "wahr", "ja", "vrai", "oui", "verdadero", "sí", "si", "✓", "✔"}
 _NO = {"", "0", "false", "f", "no", "n", "off", "falsch", "nein", "faux", "non", "falso"}
+_LOGIN = re.compile(r"https?://[^/]*@", re.IGNORECASE)
 _BARE_HOST = re.compile(r"(?:[^\W_][\w-]*\.)+[^\W\d_]{2,}(?::\d+)?(?:[/?]\S*)?")
 
 
@@ -56,7 +58,9 @@ class Seed:
     id: str | None = None
     category: str | None = None
     category_1: str | None = None
-    row: int | None = field(default=None, compare=False)
+    row: int | None = None
+    login_url: str | None = field(default=None, repr=False)
+    """The URL as it was given, if it holds a user name and password."""
 
     @property
     def key(self) -> str:
@@ -86,7 +90,7 @@ def read_seeds(source: str, kind: Kind, database_url: str | None = None) -> list
 
 
 def seeds_of(urls: Iterable[str]) -> list[Seed]:
-    return [Seed(url) for url in urls]
+    return [Seed(_url(url), login_url=url if _LOGIN.match(url) else None) for url in urls]
 
 
 def _places(table: Table) -> dict[str, int]:
@@ -136,6 +140,7 @@ class _Row:
             category=self.text("category") or None,
             category_1=self.text("category_1") or None,
             row=self.number,
+            login_url=self.text("url") if _LOGIN.match(self.text("url")) else None,
         )
 
     def text(self, column: str) -> str:
@@ -177,6 +182,7 @@ def _kind(text: str) -> int | None:
 def _url(text: str) -> str:
     if not text:
         raise ValueError("the cell is empty")
+    conceal_in(text)
     url = resolve(f"https://{text}" if _BARE_HOST.fullmatch(text) else text)
     if not url or re.search(r"[\t\n]|\shttps?://", text):
         raise ValueError(f"{text!r:.200} is not one http or https URL")

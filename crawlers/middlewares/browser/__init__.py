@@ -1,0 +1,1 @@
+"""Chromium without a network of its own: the crawl fetches whatever a page asks for."""

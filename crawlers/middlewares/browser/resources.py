@@ -1,0 +1,81 @@
+"""A page's scripts and data, fetched as the crawl fetches anything: guarded, polite, proxied and counted."""
+
+import asyncio
+from typing import NamedTuple
+
+from scrapy import Request
+from scrapy.http import Response
+
+from crawlers.core.crawl import Crawl
+from crawlers.core.fetch import fetch
+from crawlers.web.urls import origin_of
+
+KEPT_SCRIPT_BYTES = 64 * 1024**2
+
+_FOR_THE_PAGE = [status for status in range(300, 500) if status not in (408, 429)]
+_OURS_TO_SET = {"host", "connection", "content-length", "accept-encoding", "user-agent", "transfer-encoding"}
+_OF_THE_TRANSFER = {"connection", "content-length", "content-encoding", "transfer-encoding", "keep-alive"}
+_CREDENTIALS = {"cookie", "authorization"}
+
+
+class Resource(NamedTuple):
+    url: str
+    """After redirects."""
+    status: int
+    headers: dict[str, str]
+    body: bytes
+
+
+def headers_for_browser(response: Response) -> dict[str, str]:
+    named = {name.decode("latin-1").lower(): values for name, values in response.headers.items()}
+    return {
+        name: (b"\n" if name == "set-cookie" else b", ").join(values).decode("latin-1")
+        for name, values in named.items()
+        if name not in _OF_THE_TRANSFER
+    }
+
+
+class Resources:
+    def __init__(self, crawl: Crawl) -> None:
+        self._crawl = crawl
+        self._scripts: dict[str, Resource] = {}
+        self._script_bytes = 0
+        self._loading: dict[str, asyncio.Event] = {}
+
+    async def script(self, url: str, headers: dict[str, str]) -> Resource:
+        """A site's pages share their scripts, so the latest used are kept."""
+        while url in self._loading:
+            await self._loading[url].wait()
+        if known := self._scripts.pop(url, None):
+            self._scripts[url] = known
+            return known
+        loaded = self._loading[url] = asyncio.Event()
+        try:
+            script = await self.load(url, "GET", headers, None)
+        finally:
+            del self._loading[url]
+            loaded.set()
+        if "no-store" not in script.headers.get("cache-control", ""):
+            self._scripts[url] = script
+            self._script_bytes += len(script.body) + len(url)
+            while self._script_bytes > KEPT_SCRIPT_BYTES:
+                oldest = next(iter(self._scripts))
+                self._script_bytes -= len(self._scripts.pop(oldest).body) + len(oldest)
+        return script
+
+    async def load(self, url: str, method: str, headers: dict[str, str], body: bytes | None) -> Resource:
+        """Redirects are followed here, since a browser that is handed one would follow it by itself."""
+        headers = {name: value for name, value in headers.items() if name not in _OURS_TO_SET and name[0] != ":"}
+        meta = {"handle_httpstatus_list": _FOR_THE_PAGE, "dont_retry": method != "GET", "verbatim_url": True}
+        via: list[str] = []
+        while True:
+            response = await fetch(self._crawl, Request(url, method=method, headers=headers, body=body, meta=meta))
+            target = self._crawl.answers.redirect(response, via)
+            if target is None:
+                return Resource(url, response.status, headers_for_browser(response), response.body)
+            if response.status not in (307, 308):
+                method, body = "GET", None
+            if origin_of(target) != origin_of(url):
+                headers = {name: value for name, value in headers.items() if name not in _CREDENTIALS}
+            via.append(url)
+            url = target

@@ -1,0 +1,176 @@
+"""One page in the browser: answering its requests, and telling when it has settled."""
+
+import asyncio
+from base64 import b64decode
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from time import monotonic
+
+from playwright.async_api import Error as BrowserError
+from playwright.async_api import Page, Route
+from scrapy.http import TextResponse
+
+from crawlers.core.crawl import Crawl
+from crawlers.core.interruptions import Transient
+from crawlers.errors import Unusable
+from crawlers.middlewares.browser.resources import Resource, Resources, headers_for_browser
+from crawlers.outputs import Missed
+from crawlers.web.urls import host_of, origin_of, resolve
+
+MAX_REQUESTS = 300
+QUIET = 0.3
+"""Seconds without a request before a page counts as settled."""
+
+_LAST_WORDS = 15
+"""Seconds past RENDER_TIMEOUT in which the page must hand over its document."""
+_FETCHED = {"script", "xhr", "fetch"}
+# These get a stand-in and not an error, on which a page may replace its images or refuse to start.
+_STAND_INS = {
+    "image": ("image/gif", b64decode("R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7")),
+    "stylesheet": ("text/css", b""),
+    "document": ("text/html", b""),
+}
+_COUNT_TIMERS = """(() => {
+  const waiting = new Set(), set = window.setTimeout, clear = window.clearTimeout;
+  window.setTimeout = (work, delay, ...rest) => {
+    const id = set(work, delay, ...rest);
+    if (!(delay > LONGEST)) { waiting.add(id); set(() => waiting.delete(id), delay); }
+    return id;
+  };
+  window.clearTimeout = id => { waiting.delete(id); clear(id); };
+  Object.defineProperty(window, "__forageTimers", {get: () => waiting.size});
+})()"""
+
+
+class Tab:
+    def __init__(self, crawl: Crawl, resources: Resources, document: TextResponse) -> None:
+        self._crawl, self._resources, self._document = crawl, resources, document
+        self._timeout = crawl.settings.getfloat("RENDER_TIMEOUT", 60)
+        self._timer_wait = crawl.settings.getfloat("RENDER_WAIT", 3)
+        self._deadline = asyncio.timeout(None)
+        self._until = self._active_at = monotonic()
+        self._pending: dict[asyncio.Task[Resource], str] = {}
+        self._requests = 0
+        self._is_shown = self._is_over = False
+        self._error: Exception | None = None
+        self._missed: list[Missed] = []
+        self.left_for: str | None = None
+        """Where the page's script or meta refresh sent the browser."""
+
+    @asynccontextmanager
+    async def deadline(self) -> AsyncIterator[None]:
+        try:
+            async with self._deadline:
+                self._allow(self._timeout)
+                yield
+        except TimeoutError:
+            raise Unusable(f"render timed out: scripts ran for {self._timeout:g} s", may_pass=True) from None
+
+    async def attach(self, page: Page, _request: object) -> None:
+        await page.add_init_script(_COUNT_TIMERS.replace("LONGEST", str(1000 * self._timer_wait)))
+        await page.route("**", self._answer)
+
+    async def settle(self, page: Page) -> None:
+        """Waits until the page has loaded, asks for nothing more and has no short timer running."""
+        while monotonic() < self._until and not (self.left_for or self._error):
+            await asyncio.sleep(0.05)
+            if self._pending or monotonic() - self._active_at < QUIET:
+                continue
+            loaded, timers = await page.evaluate("[document.readyState == 'complete', window.__forageTimers]")
+            idle = 0 if self._pending else monotonic() - self._active_at
+            if loaded and idle >= (max(QUIET, self._timer_wait) if timers else QUIET):
+                break
+        if not (self.left_for or self._error):
+            self._missed += [
+                Missed(url, "not loaded for rendering: no answer in time") for url in self._pending.values()
+            ]
+        await self.close()
+
+    async def close(self) -> None:
+        self._is_over = True
+        pending = list(self._pending)
+        for load in pending:
+            load.cancel()
+        await asyncio.gather(*pending, return_exceptions=True)
+
+    async def report(self) -> None:
+        """Raises what spoilt the page. What it only had to do without goes to `failed.csv`."""
+        if self._error:
+            raise self._error
+        if self._missed:
+            await self._crawl.commit(self._missed)
+
+    def _allow(self, seconds: float) -> None:
+        self._until += seconds
+        if not self._deadline.expired():
+            left = self._until - monotonic() + min(self._timeout, _LAST_WORDS)
+            self._deadline.reschedule(asyncio.get_running_loop().time() + left)
+
+    async def _answer(self, route: Route) -> None:
+        request = route.request
+        with suppress(BrowserError):  # The page may close at any time.
+            if request.is_navigation_request() and request.frame.parent_frame is None:
+                await self._navigate(route)
+            elif request.resource_type in _STAND_INS:
+                kind, body = _STAND_INS[request.resource_type]
+                await route.fulfill(content_type=kind, body=body)
+            elif request.resource_type in _FETCHED and (resource := await self._load(route)):
+                headers = dict(resource.headers)
+                # Where this is absent, Playwright adds one that lets any page read the answer.
+                headers.setdefault("access-control-allow-origin", "none")
+                await route.fulfill(status=resource.status, headers=headers, body=resource.body)
+            else:
+                await route.abort()
+
+    async def _navigate(self, route: Route) -> None:
+        if not self._is_shown:
+            self._is_shown, self._active_at = True, monotonic()
+            headers = headers_for_browser(self._document) | {"content-type": "text/html; charset=utf-8"}
+            headers.pop("content-disposition", None)
+            await route.fulfill(headers=headers, body=self._document.text.encode(errors="replace"))
+            return
+        target = resolve(route.request.url)
+        if route.request.method == "GET" and target != self._document.url and not self._is_over:
+            self.left_for = target
+        await route.fulfill(status=204)  # The browser then stays where it is.
+
+    async def _load(self, route: Route) -> Resource | None:
+        request, url = route.request, resolve(route.request.url)
+        headers = await request.all_headers()
+        self._requests += 1
+        if self._requests == MAX_REQUESTS + 1:
+            self._missed.append(Missed(self._document.url, f"rendered in part: more than {MAX_REQUESTS} requests"))
+        if url is None or self._is_over or self._requests > MAX_REQUESTS:
+            return None
+        is_script = request.resource_type == "script"
+        load = asyncio.create_task(
+            self._resources.script(url, headers)
+            if is_script
+            else self._resources.load(url, request.method, headers, request.post_data_buffer)
+        )
+        self._pending[load] = url
+        host = self._crawl.hosts[host_of(url)]
+        self._allow(max(host.delay, host.asked_delay))  # Our own politeness is not the page's slowness.
+        await asyncio.wait([load])
+        del self._pending[load]
+        self._active_at = monotonic()
+        if load.cancelled():
+            return None
+        try:
+            resource = load.result()
+        except Exception as error:
+            self._note(url, error)
+            return None
+        # The browser did not see the redirect, so it cannot keep another origin's data from the page.
+        is_foreign = origin_of(resource.url) != origin_of(url)
+        allowed = resource.headers.get("access-control-allow-origin") in ("*", origin_of(self._document.url))
+        return resource if is_script or allowed or not is_foreign else None
+
+    def _note(self, url: str, error: Exception) -> None:
+        is_own = origin_of(url) == origin_of(self._document.url)
+        if not isinstance(error, Unusable):  # The budget is spent, or the crawl is stopping.
+            self._error = error
+        elif is_own and isinstance(error, Transient):
+            self._error = self._error or Unusable(f"not rendered: {url}: {error}", may_pass=True)
+        else:
+            self._missed.append(Missed(url, f"not loaded for rendering: {error}"))

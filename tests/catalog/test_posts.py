@@ -1,0 +1,140 @@
+import pytest
+
+from crawlers.catalog.dates import parse_date
+from crawlers.catalog.navigation import Home, is_errand
+from crawlers.catalog.posts import read_post
+from tests.catalog.pages import ld, links, prose, reading
+
+BLOG = "https://blog.example"
+AROUND = """<title>{title} | Blog 1</title><header><h1><a href="/">Blog 1</a></h1><img src="/banner.jpg"></header>
+<nav><a href="/about">About</a></nav><div class="has-sidebar">{main}
+<div class="sidebar"><p>The sidebar has some running text of its own.</p><time>2001-01-01</time></div></div>
+<footer><p>The footer has some running text of its own too.</p></footer>"""
+COMMENTS = f'<div id="comments"><time datetime="2030-01-01"></time><img src="/face.jpg">{prose("replies", 20)}</div>'
+
+
+def post(main, path="/a-walk", title="A walk", **rules):
+    return read_post(reading(AROUND.format(title=title, main=main), BLOG + path, **rules))
+
+
+def teasers(count):
+    return "".join(f'<article><h2><a href="/post-{n}">Post {n}</a></h2>{prose(n, 2)}</article>' for n in range(count))
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        '<article class="tag-social">{head}<div class="entry-content">{body}</div>{comments}</article>',
+        "<main>{head}<div>{body}</div></main>{comments}",
+        "<div><div>{head}</div><div>{body}</div></div>{comments}",
+    ],
+)
+def test_a_post_in_any_theme(frame):
+    head = '<h2>A walk</h2><span class="date">March 5th, 2021</span><img src="/top.jpg" alt="The hill">'
+    body = prose("hills", 2) + '<p>Costs $19.99, <a href="/x">we</a> <b>s</b>aid.</p><pre>a\n  b</pre>'
+    body += '<figure><img data-src="/view.jpg"><figcaption>A view</figcaption></figure><div class="share">Tweet</div>'
+    found = post(frame.format(head=head, body=body, comments=COMMENTS))
+    assert (found.is_post, found.title, found.date) == (True, "A walk", "2021-03-05")
+    assert found.text.split("\n") == [
+        "Paragraph 0 about hills says enough to count as running text.",
+        "Paragraph 1 about hills says enough to count as running text.",
+        "Costs $19.99, we said.",
+        "a",
+        "  b",
+        "A view",
+    ]
+    described = [(picture.url, picture.description) for picture in found.pictures]
+    assert described == [(f"{BLOG}/top.jpg", "The hill"), (f"{BLOG}/view.jpg", "A view")]
+
+
+@pytest.mark.parametrize(
+    ("path", "main"),
+    [
+        ("/", teasers(3)),
+        ("/travel", "<h1>Travel</h1>" + teasers(3)),
+        ("/travel", ld({"@type": "BlogPosting", "headline": "Post 0"}) + teasers(3)),
+        ("/page/9", teasers(1)),
+        ("/2021/03/", teasers(1)),
+        ("/tag/hills", "<h1>Hills</h1>" + prose("hills", 1)),
+        ("/all", "<h1>All</h1>" + links(*(f"/post-{n}" for n in range(9)))),
+    ],
+)
+def test_listings(path, main):
+    assert not post(main, path, "Blog").is_post
+
+
+@pytest.mark.parametrize(
+    ("path", "main"),
+    [
+        ("/2021/03/05/a-walk/", f"<article><h1>A walk</h1>{prose('hills', 9)}</article>{teasers(3)}"),
+        ("/?p=12", '<article><h1><a href="/?p=12">A walk</a></h1><p>Short.</p></article>'),
+        ("/category/travel/a-walk", f"<h1>A walk</h1>{prose('hills')}"),
+        ("/a-walk/index.html", '<h1>A walk</h1><img src="/only.jpg">'),
+    ],
+)
+def test_posts_that_resemble_listings(path, main):
+    assert post(main, path).is_post
+
+
+@pytest.mark.parametrize(
+    ("path", "extra", "date"),
+    [
+        ("/a", ld({"@type": "BlogPosting", "datePublished": "2020-02-03T23:30:00-08:00"}), "2020-02-03"),
+        ("/a", '<time class="updated">2022-01-01</time><time class="published">2020-02-03</time>', "2020-02-03"),
+        ("/a", '<footer><time datetime="2020-02-03">then</time></footer>', "2020-02-03"),
+        ("/2020/02/03/a", "", "2020-02-03"),
+        ("/a", "<p>Posted on 3 Feb 2020</p>", "2020-02-03"),
+        ("/a", "<p>The long war that all of this is about ended on 8 May 1945, as is known.</p>", None),
+    ],
+)
+def test_the_date_is_the_posts_own(path, extra, date):
+    assert post(f"<article><h1>A walk</h1>{extra}{prose('hills')}{COMMENTS}</article>", path).date == date
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "date"),
+    [
+        ("Sept. 3, 2020", "", "2020-09-03"),
+        ("3. März 2020", "", "2020-03-03"),
+        ("3 de mayo de 2020", "es", "2020-05-03"),
+        ("3 maaliskuuta 2020", "fi", "2020-03-03"),
+        ("2020年3月4日", "ja", "2020-03-04"),
+        ("03.04.2020", "", "2020-04-03"),
+        ("03/04/2020", "en-US", "2020-03-04"),
+        ("03/04/2020", "en-GB", "2020-04-03"),
+        ("03/04/2020", "en", None),
+        ("13/04/2020", "en-US", "2020-04-13"),
+        ("2020-02-30", "", None),
+        ("3 cats 2020", "../x", None),
+    ],
+)
+def test_date_spellings(text, language, date):
+    assert parse_date(text, language) == date
+
+
+def test_rules_go_first():
+    found = post(
+        f"<h1>A walk</h1><b>T</b><i>2019-01-02</i><u>Text</u>{prose('x')}", title="A walk", date="//i", text="//u"
+    )
+    assert (found.text, found.date) == ("Text", "2019-01-02")
+
+
+@pytest.mark.parametrize("seed", ["/ann", "/ann/", "/ann/index.html", "/ann/page/2/", "/ann/?lang=en"])
+def test_a_blogs_bounds(seed):
+    home = Home.of(BLOG + seed)
+    assert all(map(home.holds, [f"{BLOG}/ann", f"{BLOG}/ann/2020/x", "http://www.blog.example/ann/?p=1"]))
+    assert not any(map(home.holds, [f"{BLOG}/", f"{BLOG}/anna/x", "https://bob.blog.example/ann/", f"{BLOG}:81/ann"]))
+
+
+def test_errands():
+    errands = [
+        "/cart",
+        "/cart/add?id=1",
+        "/?add-to-cart=5",
+        "/wp-login.php?x",
+        "/a/feed/",
+        "/a?replytocom=1",
+        "/logout",
+    ]
+    assert all(is_errand(BLOG + path) for path in errands)
+    assert not any(is_errand(BLOG + path) for path in ["/garden-cart", "/cart/oak", "/feed-the-birds", "/accounting"])

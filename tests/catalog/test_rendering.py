@@ -1,0 +1,113 @@
+import json
+import select
+import socket
+from collections import Counter
+
+import pytest
+from scrapy.settings import Settings
+
+from crawlers.errors import InputError
+from crawlers.middlewares.render import check_installed
+from tests.catalog.pages import links, product
+from tests.support.server import Reply, redirect
+from tests.support.shared import missing
+
+APP = """fetch("/api" + location.pathname, {method: "POST", body: "ask"}).then(answer => answer.text()).then(text =>
+  setTimeout(() => document.head.append(
+    Object.assign(document.createElement("script"), {type: "application/ld+json", text})), 600))"""
+
+
+@pytest.fixture(autouse=True)
+def _browser():
+    try:
+        check_installed(Settings())
+    except InputError as error:
+        missing(str(error))
+
+
+def script(text):
+    return Reply(text, content_type="text/javascript")
+
+
+def scripted_shop(*names):
+    pages = {"/app.js": redirect("/app-1.js"), "/app-1.js": script(APP)}
+    for name in names:
+        html = '<link rel="stylesheet" href="/a.css"><img src="/a.png"><script src="/app.js"></script>'
+        pages[f"/{name}"] = Reply(html.encode("latin-1"), content_type="text/html; charset=latin-1")
+        pages[f"/api/{name}"] = json.dumps({"@context": "https://schema.org", **product(f"Möbel {name}")})
+    return pages
+
+
+def test_a_seeds_webkit_column(serve, crawl, tmp_path):
+    front = f"<body><script>document.body.innerHTML = `{links('/one', '/old', '/gone', '/loop')}`</script>"
+    others = {"/": front, "/old": '<script>location = "/two"</script>', "/loop": "<script>while (true);</script>"}
+    shop, plain = serve(scripted_shop("one", "two") | others), serve(scripted_shop("one"))
+    (tmp_path / "seeds.csv").write_text(f"url,webkit\n{shop.url},1\n{plain.url}/one,0\n")
+    run = crawl("ProductSpider", seeds="seeds.csv", settings={"RENDER_TIMEOUT": 15})
+    found = {item["url"]: item["title"] for item in run.items()}
+    assert found == {f"{shop.url}/one": "Möbel one", f"{shop.url}/two": "Möbel two"}, run.output
+    assert Counter(shop.log) == Counter([*shop.pages, "/gone"])
+    assert f"with {len(shop.log) + 1} requests" in run.output
+    assert all(hit.headers["User-Agent"].startswith("Forage") for hit in shop.hits)
+    assert {hit.body for hit in shop.hits if hit.method == "POST"} == {b"ask"}
+    assert plain.log == ["/one"]
+    assert sorted(row["reason"].partition(":")[0] for row in run.failed()) == ["HTTP 404 Not Found", "render timed out"]
+
+
+def test_the_guard_covers_all_that_a_page_can_ask_for(serve, crawl):
+    with socket.create_server(("127.0.0.1", 0)) as tcp, socket.socket(type=socket.SOCK_DGRAM) as udp:
+        udp.bind(("127.0.0.1", 0))
+        inner = f"127.0.0.1:{tcp.getsockname()[1]}"
+        other = serve({"/private": "private", "/open": Reply("open", headers={"Access-Control-Allow-Origin": "*"})})
+        page = f"""<link rel="prefetch" href="//{inner}/a"><link rel="preconnect" href="//{inner}">
+        <link rel="stylesheet" href="//{inner}/b"><img src="//{inner}/c"><iframe src="//{inner}/d"></iframe>
+        <script src="//{inner}/e"></script><script src="/hop"></script><script src="/forbidden.js"></script><script>
+        fetch("//{inner}/f"); new WebSocket("ws://{inner}/g"); new EventSource("//{inner}/h");
+        navigator.sendBeacon("//{inner}/i"); open("//{inner}/j"); new Worker("/worker.js");
+        navigator.serviceWorker.register("/worker.js");
+        new SharedWorker(URL.createObjectURL(new Blob(['fetch("http://{inner}/k")'])));
+        const peer = new RTCPeerConnection({{iceServers: [{{urls: "stun:127.0.0.1:{udp.getsockname()[1]}"}},
+          {{urls: "turn:{inner}?transport=tcp", username: "a", credential: "b"}}]}});
+        peer.createDataChannel("a"); peer.setLocalDescription();
+        const read = url => fetch(url).then(answer => answer.text(), () => "refused");
+        Promise.all(["{other.url}/open", "{other.url}/private", "/to-private"].map(read)).then(texts =>
+          setTimeout(() => document.body.innerHTML = "<h1>Post</h1><p>" + texts.join(" "), 1500));
+        </script>"""
+        site = serve(
+            {
+                "/robots.txt": Reply("User-agent: *\nDisallow: /forbidden.js", content_type="text/plain"),
+                "/post": page,
+                "/leaves": f'<script>location = "//{inner}/l"</script>',
+                "/hop": redirect(f"http://{inner}/m"),
+                "/to-private": redirect(f"{other.url}/private"),
+                "/worker.js": script(f'fetch("http://{inner}/n"); new WebSocket("ws://{inner}/o")'),
+            }
+        )
+        options = {"settings": {"TRUSTED_HOSTS": other.url}, "env": {"NAMED_HOSTS_ONLY": 0}}
+        run = crawl("BlogSpider", start_urls=f"{site.url}/post {site.url}/leaves", render=1, listings=1, **options)
+        assert [item["text"] for item in run.items()] == ["open refused refused"], run.output
+        assert select.select([tcp, udp], [], [], 0)[0] == []
+    assert "/forbidden.js" not in site.log
+    failed = {row["url"]: row["reason"] for row in run.failed()}
+    for url in (f"http://{inner}/e", f"http://{inner}/f", f"{site.url}/hop", f"{site.url}/leaves"):
+        assert "local address refused" in failed[url]
+
+
+def test_any_spider_renders_and_the_proxy_and_budget_hold(serve, crawl):
+    shop, pages = serve(), scripted_shop("one")
+    pages["/map.xml"] = Reply(f"<urlset><url><loc>{shop.url}/one</loc></url></urlset>", content_type="text/xml")
+    proxy = serve(lambda hit: pages.get(hit.path.removeprefix(shop.url)))
+    options = {"sitemap_urls": f"{shop.url}/map.xml", "render": 1, "env": {"PROXIES": proxy.url}}
+    short = crawl("JsonldSpider", max_pages=3, **options)
+    assert not short.items()
+    assert sum("robots" not in path for path in proxy.log) == 3
+    run = crawl("JsonldSpider", **options)
+    assert ["Möbel one" in json.dumps(item["jsonld"], ensure_ascii=False) for item in run.items()] == [True], run.output
+    assert not shop.hits
+
+
+def test_a_missing_browser_is_named_before_any_request(serve, crawl):
+    site = serve()
+    run = crawl("BlogSpider", start_urls=site.url, render=1, settings={"CHROMIUM_PATH": "absent-browser"})
+    assert (run.code, site.hits) == (2, [])
+    assert run.output.strip().endswith("CHROMIUM_PATH: there is no program absent-browser")
