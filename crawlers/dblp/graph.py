@@ -78,7 +78,8 @@ class RunGraph:
 
     def publications(self) -> Entries:
         for depth, body in self._db.execute(
-            "SELECT depth, body FROM dblp_records WHERE depth IS NOT NULL OR key IN (SELECT key FROM lists) ORDER BY key"
+            "SELECT depth, body FROM dblp_records "
+            "WHERE depth IS NOT NULL OR key IN (SELECT key FROM lists) ORDER BY key"
         ):
             record = self._record(body)
             yield record.key, items.publication(record, self._ranks) | ({} if depth is None else {"selected": True})

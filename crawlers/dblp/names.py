@@ -5,6 +5,9 @@ import re
 from crawlers.dblp.records import PID, VENUE, VOLUME
 from crawlers.errors import InputError
 
+NEO4J = "neo4j"
+"""In place of a pid: all the authors that are already there."""
+
 _ENDING = r"(?:\.(?:html|xml|bht|bib|ris|rss|rdf|nt|ttl))?/?(?:[?#].*)?"
 _PROFILE = re.compile(rf"(?:.*/)?(?:pid|homepages)/([^/]+/[^/?#]+?){_ENDING}")
 _VENUE = re.compile(rf"(?:.*?/)??((?:conf|journals|series|books|reference)/[^?#]+?)(?:/index)?{_ENDING}")
@@ -17,7 +20,17 @@ def pid_in(url: str) -> str | None:
     return found[1] if found and PID.fullmatch(found[1]) else None
 
 
-def read_pid(text: str) -> str:
+def read_pids(texts: list[str]) -> list[str]:
+    return list(dict.fromkeys(map(_read_pid, texts)))
+
+
+def read_venues(texts: list[str]) -> list[str]:
+    return list(dict.fromkeys(map(_read_venue, texts)))
+
+
+def _read_pid(text: str) -> str:
+    if text.lower() == NEO4J:
+        return NEO4J
     bare = text.strip().strip("/").removesuffix(".html").removesuffix(".xml")
     if pid := pid_in(text.strip()) or (bare if PID.fullmatch(bare) else None):
         return pid
@@ -31,7 +44,7 @@ def venue_in(text: str) -> str | None:
     return key if VENUE.fullmatch(key) or VOLUME.fullmatch(key) else None
 
 
-def read_venue(text: str) -> str:
+def _read_venue(text: str) -> str:
     """A venue's key, or `CCF_` and a rank."""
     if ranked := _RANKED.fullmatch(text.strip()):
         return f"CCF_{ranked[1].upper()}"

@@ -32,7 +32,8 @@ CREATE TABLE IF NOT EXISTS dblp_format AS SELECT {VERSION} AS version;
 CREATE TABLE IF NOT EXISTS dblp_people (
     pid TEXT PRIMARY KEY, depth INTEGER NOT NULL, seed INTEGER NOT NULL DEFAULT 0,
     status TEXT NOT NULL DEFAULT 'wanted', expanded INTEGER NOT NULL DEFAULT 0,
-    name TEXT, affiliations TEXT, disambiguation INTEGER NOT NULL DEFAULT 0, merged_into TEXT, reason TEXT
+    name TEXT, affiliations TEXT, disambiguation INTEGER NOT NULL DEFAULT 0, merged_into TEXT, reason TEXT,
+    found_on TEXT
 ) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS dblp_people_wanted ON dblp_people (depth, pid) WHERE status = 'wanted';
 CREATE INDEX IF NOT EXISTS dblp_people_fresh ON dblp_people (depth, pid) WHERE status = 'read' AND NOT expanded;
@@ -48,7 +49,7 @@ CREATE TABLE IF NOT EXISTS dblp_venues (
 CREATE INDEX IF NOT EXISTS dblp_venues_wanted ON dblp_venues (kind, key) WHERE status = 'wanted';
 """
 _WANT_PERSON = """
-INSERT INTO dblp_people (pid, depth, seed) VALUES (?, ?, ?) ON CONFLICT DO UPDATE
+INSERT INTO dblp_people (pid, depth, seed, found_on) VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE
 SET depth = min(depth, excluded.depth), seed = max(seed, excluded.seed), expanded = 0
 WHERE excluded.depth < depth OR excluded.seed > seed
 """
@@ -69,7 +70,11 @@ def load_record(body: bytes) -> Record:
     return Record.from_plain(orjson.loads(body))
 
 
-class Crawl:
+def url_of(kind: str, key: str) -> str:
+    return person_url(key) if kind == "person" else DBLP + key
+
+
+class Growth:
     def __init__(
         self,
         db: sqlite3.Connection,
@@ -97,7 +102,7 @@ class Crawl:
         return bool(self._one("SELECT EXISTS (SELECT 1 FROM dblp_people) OR EXISTS (SELECT 1 FROM dblp_venues)"))
 
     def begin(self, pids: Iterable[str]) -> Iterator[Output]:
-        yield Save(_WANT_PERSON, [(pid, 0, True) for pid in pids])
+        yield Save(_WANT_PERSON, [(pid, 0, True, None) for pid in pids])
         yield Save(_WANT_VENUE, [("index", key, None) for key in self.venues.by_key])
         yield Save(_WANT_VENUE, [("volume", key, None) for key in self.venues.volumes])
 
@@ -160,7 +165,7 @@ class Crawl:
     def miss(self, kind: str, key: str, reason: str) -> Iterator[Output]:
         """Gives up on something that no request of its own stands for in `failed.csv`."""
         yield self.give_up(kind, key, reason)
-        yield Missed(person_url(key) if kind == "person" else DBLP + key, reason)
+        yield Missed(url_of(kind, key), reason)
 
     def _merge(self, old: str, new: str) -> Iterator[Output]:
         new = self.resolve(new)
@@ -169,7 +174,7 @@ class Crawl:
             return
         depth, seed = self.db.execute("SELECT depth, seed FROM dblp_people WHERE pid = ?", (old,)).fetchone()
         yield Save("UPDATE dblp_people SET status = 'merged', merged_into = ? WHERE pid = ?", [(new, old)])
-        yield Save(_WANT_PERSON, [(new, depth, seed)])
+        yield Save(_WANT_PERSON, [(new, depth, seed, person_url(old))])
         yield items.merge(old, new)
 
     def _keep(self, records: Iterable[Record]) -> Save:
@@ -187,6 +192,10 @@ class Crawl:
             return []
         wanted = self._nearest_wanted()
         return self._follow(1) or self._expand(wanted) or (self._follow(2) if wanted is None else [])
+
+    def settle(self) -> list[Output]:
+        """Like `advance`, for a crawl that may read no more: it draws all that it can from what has been read."""
+        return self._follow(1) or self._expand(None) or self._follow(2)
 
     def _expand(self, below: int | None) -> list[Output]:
         """Selects the papers of the nearest people who have been read, once all at their depth have been."""
@@ -207,12 +216,12 @@ class Crawl:
         """Wants the authors of newly selected papers."""
         sql = "SELECT depth, announced, body FROM dblp_records WHERE todo > 0 AND todo = ? ORDER BY key LIMIT ?"
         outputs: list[Output] = []
-        wanted: list[tuple[str, int, bool]] = []
+        wanted: list[tuple[str, int, bool, str]] = []
         done = []
         for depth, announced, body in self.db.execute(sql, (todo, STEP)).fetchall():
             record = load_record(body)
             authors = [author._replace(pid=author.pid and self.resolve(author.pid)) for author in record.authors]
-            wanted += [(author.pid, depth + 1, False) for author in authors if author.pid]
+            wanted += [(author.pid, depth + 1, False, record_url(record.key)) for author in authors if author.pid]
             done.append((record.key,))
             if not announced:
                 outputs += [items.selected(record._replace(authors=authors), self.ranks), Count("dblp/selected")]
@@ -235,12 +244,22 @@ class Crawl:
     def has_read(self, pid: str) -> bool:
         return pid in self._just_read or self._one("SELECT status FROM dblp_people WHERE pid = ?", pid) == "read"
 
-    def first_failure(self) -> str | None:
-        row = self.db.execute(
-            "SELECT key, reason FROM dblp_venues WHERE status = 'failed' "
-            "UNION ALL SELECT pid, reason FROM dblp_people WHERE status = 'failed' LIMIT 1"
-        ).fetchone()
-        return f"{row[0]}: {row[1]}" if row else None
+    def found_on(self, pid: str) -> str | None:
+        """The paper that led to a person. A seed has none."""
+        url: str | None = self._one("SELECT found_on FROM dblp_people WHERE pid = ?", pid)
+        return url
+
+    def failures(self) -> Iterator[tuple[str, str, str]]:
+        """The kind, key and reason of each."""
+        return self.db.execute(
+            "SELECT kind, key, reason FROM dblp_venues WHERE status = 'failed' "
+            "UNION ALL SELECT 'person', pid, reason FROM dblp_people WHERE status = 'failed'"
+        )
+
+    @property
+    def unfinished(self) -> bool:
+        waiting = self._one("SELECT 1 FROM dblp_venues WHERE status = 'wanted'") or self._nearest_wanted() is not None
+        return bool(waiting or self.settle())
 
     def seeds_to_doubt(self) -> list[str]:
         return [pid for (pid,) in self.db.execute("SELECT pid FROM dblp_people WHERE seed AND disambiguation")]

@@ -2,12 +2,14 @@
 
 import os
 import shutil
-import socket
 import subprocess
 from pathlib import Path
 
 import pytest
 from neo4j import GraphDatabase
+
+from tests.support.crawl import free_port
+from tests.support.shared import missing
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 INSTALLED = Path(os.environ.get("FORAGE_TEST_NEO4J") or CACHE / "forage-tests" / "neo4j")
@@ -18,9 +20,7 @@ _JAVA = ["java", "-Xmx768m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xs
 class Neo4j:
     def __init__(self, folder):
         self.folder = folder
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self.uri = f"bolt://127.0.0.1:{self.port}"
         self.env = {"NEO4J_URI": self.uri, "NEO4J_USERNAME": "neo4j", "NEO4J_PASSWORD": PASSWORD}
         self._process = None
@@ -56,8 +56,7 @@ def neo4j_server(tmp_path_factory, request):
     # Each conftest that imports this fixture gets a copy of it, and they all share the one slow-starting server.
     if _SERVER not in request.config.stash:
         if not (shutil.which("java") and (INSTALLED / "Server.class").exists()):
-            message = "Neo4j is not installed: install a JDK (17 or newer) and Maven, then run scripts/install-neo4j"
-            (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(message)
+            missing("Neo4j is not installed: install a JDK (17 or newer) and Maven, then run scripts/install-neo4j")
         server = Neo4j(tmp_path_factory.mktemp("neo4j"))
         request.config.add_cleanup(lambda: server.stop(kill=True))
         server.start()

@@ -17,7 +17,7 @@ VOLUMES_AT_ONCE = 4
 
 
 class Source(Protocol):
-    """An answer may cover only a part of what was asked, or none of it. The rest is asked for again."""
+    """An answer covers at least one of the things asked for. The rest is asked for again."""
 
     async def people(self, pids: Sequence[str]) -> People: ...
 
@@ -31,7 +31,6 @@ class Answer(NamedTuple):
     headers: Mapping[str, str]
     """Under lower-case names."""
     body: bytes
-    cut_short: bool = False
 
 
 class NoAnswer(Exception):
@@ -41,7 +40,7 @@ class NoAnswer(Exception):
         super().__init__(reason)
         self.status = status
         self.too_big = too_big
-        """The answer passed the limit of size or of time."""
+        """The answer passed the limit of size or of time, or broke off: asking for less may work."""
 
 
 class Fetch(Protocol):

@@ -25,7 +25,9 @@ class Answers:
             if (version := self._number("user_version")) > VERSION:
                 raise InputError(f"{path} has format {version}; this Forage reads up to {VERSION}, so upgrade it")
             self._db.executescript(f"""
-                CREATE TABLE IF NOT EXISTS answers (endpoint TEXT, key TEXT, time REAL, body BLOB, UNIQUE (endpoint, key));
+                CREATE TABLE IF NOT EXISTS answers (
+                    endpoint TEXT, key TEXT, time REAL, body BLOB, UNIQUE (endpoint, key)
+                );
                 PRAGMA user_version = {VERSION};
             """)
         except (OSError, sqlite3.Error) as error:

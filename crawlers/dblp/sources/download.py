@@ -11,6 +11,7 @@ from crawlers.errors import ForageError
 from crawlers.files import replacing
 
 PIECE_BYTES = 32 * 1024**2
+SMALLEST_PIECE_BYTES = 16 * 1024
 MAX_BYTES = 4 * 1024**3
 
 _RANGE = re.compile(r"bytes (\d+)-\d+/(\d+)")
@@ -18,7 +19,7 @@ _MAX_RESTARTS = 3
 
 
 class Download:
-    """Keeps `file` the same as what is at `url`. Beside it lie the part that has come so far, and what version it is."""
+    """Keeps `file` the same as what is at `url`. Beside it lie its version and the part that has come so far."""
 
     def __init__(self, url: str, file: Path, fetch: Fetch, piece_bytes: int = PIECE_BYTES) -> None:
         self._url = url
@@ -55,15 +56,24 @@ class Download:
         restarts = 0
         while restarts <= _MAX_RESTARTS:
             wanted = {"Range": f"bytes={have}-{have + self._piece_bytes - 1}"}
-            answer = await self._get(wanted | ({"If-Range": version} if have and version else {}))
+            try:
+                answer = await self._get(wanted | ({"If-Range": version} if have and version else {}))
+            except NoAnswer as error:
+                if error.status == 416 and have:  # the file is now shorter than our part of it
+                    have, restarts = 0, restarts + 1
+                elif error.too_big and self._piece_bytes > SMALLEST_PIECE_BYTES:  # a slow or shaky line
+                    self._piece_bytes = max(SMALLEST_PIECE_BYTES, self._piece_bytes // 8)
+                else:
+                    raise
+                continue
             found = _RANGE.fullmatch(answer.headers.get("content-range", "")) if answer.status == 206 else None
-            start, total = map(int, found.groups()) if found else (0, len(answer.body) + answer.cut_short)
+            start, total = map(int, found.groups()) if found else (0, len(answer.body))
             if total > MAX_BYTES:
                 raise NoAnswer(f"it is larger than the limit of {MAX_BYTES // 1024**3} GiB")
             if start and (start != have or _version(answer) != version):  # it changed, and If-Range was ignored
                 have, restarts = 0, restarts + 1
                 continue
-            restarts += start + len(answer.body) <= have or not answer.body
+            restarts += not answer.body
             with self._part.open("r+b" if start else "wb") as part:
                 part.seek(start)
                 part.write(answer.body)
@@ -75,7 +85,7 @@ class Download:
             show(have / max(total, 1))
             if have >= total:
                 return
-        raise NoAnswer("the server keeps breaking off or starting again")
+        raise NoAnswer("the server keeps starting again")
 
     async def _check(self) -> None:
         """Against the published checksum. Where there is none, gzip's own is still checked as the file is indexed."""

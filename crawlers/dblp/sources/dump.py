@@ -17,6 +17,8 @@ from crawlers.dblp.sources.download import Download
 from crawlers.dblp.venues import Venue
 from crawlers.errors import InputError, Unusable
 
+DUMPS = "https://drops.dagstuhl.de/entities/collection/10.4230/dblp.xml"
+
 
 class Dump:
     def __init__(self, place: Path | str, cache: Path, fetch: Fetch, say: Callable[[str], None]) -> None:
@@ -69,7 +71,7 @@ class Dump:
         except InputError as error:
             if file == self._place:
                 raise
-            file.unlink()
+            await asyncio.to_thread(file.unlink)
             raise InputError(str(error).replace(str(file), str(self._place))) from None
 
     @asynccontextmanager

@@ -18,8 +18,8 @@ from crawlers.dblp.sources import (
     queries,
 )
 from crawlers.dblp.sources.answers import Answers
-from crawlers.dblp.sources.freshness import Freshness
 from crawlers.dblp.sources.queries import Row
+from crawlers.dblp.variables import Freshness
 from crawlers.dblp.venues import Venue
 from crawlers.errors import ForageError, Unusable
 

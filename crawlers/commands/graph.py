@@ -1,0 +1,113 @@
+"""`scrapy graph`: filters and converts a saved co-author graph."""
+
+import argparse
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from scrapy.commands import ScrapyCommand
+
+from crawlers.core.ending import plural
+from crawlers.dblp import filters, saved
+from crawlers.dblp.exports import FORMATS, write_graph
+from crawlers.dblp.saved import Summary
+from crawlers.errors import InputError
+from crawlers.secrets import printable
+
+_FILTERS: dict[str, tuple[Callable[[Summary, int], Summary], str, str]] = {
+    "--drop-old-publications": (filters.drop_old_publications, "YEAR", "remove every paper before YEAR"),
+    "--drop-old-person-publications": (
+        filters.drop_old_person_publications,
+        "YEAR",
+        "remove papers before YEAR from each person's list",
+    ),
+    "--drop-old-cooperation": (filters.drop_old_cooperation, "YEAR", "remove papers before YEAR from each edge's list"),
+    "--drop-nodes-by-all-publications": (
+        filters.drop_nodes_by_all_publications,
+        "N",
+        "keep people with N papers or more",
+    ),
+    "--drop-edges-by-all-publications": (
+        filters.drop_edges_by_all_publications,
+        "N",
+        "keep edges with N joint papers or more",
+    ),
+}
+
+
+class Command(ScrapyCommand):
+    requires_crawler_process = False
+
+    def syntax(self) -> str:
+        return "IN OUT [filters]"
+
+    def short_desc(self) -> str:
+        return "Filter a co-author graph, or convert it to GEXF or GraphML"
+
+    def long_desc(self) -> str:
+        return (
+            "IN is a graph in JSON, from DblpSpider or dblp-crawler, or a run folder. "
+            f"OUT ends in {', '.join(FORMATS)}. Filters apply in the order given."
+        )
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        own = (None, "MODULE:FUNCTION", "your own function from a graph to a graph")
+        for option, (_, value, text) in (*_FILTERS.items(), ("--filter", own)):
+            parser.add_argument(
+                option, dest="steps", action="append", type=partial(_pair, option), metavar=value, help=text
+            )
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        try:
+            line = _convert(args, opts.steps or [])
+        except InputError as error:
+            line, self.exitcode = f"Error: {error}", error.exit_code
+        print(printable(line), file=sys.stderr)
+
+
+def _pair(option: str, value: str) -> tuple[str, str]:
+    return option, value
+
+
+def _convert(args: list[str], given: list[tuple[str, str]]) -> str:
+    if len(args) != 2:
+        raise InputError("name the graph to read and the file to write: scrapy graph IN OUT")
+    source, target = (Path(name).expanduser() for name in args)
+    if target.suffix.lower() not in FORMATS:
+        raise InputError(f"cannot tell the format of {target}; end its name in one of {', '.join(FORMATS)}")
+    steps = [_own_filter(value) if option == "--filter" else _named_filter(option, value) for option, value in given]
+    summary = saved.load(source)
+    for step in steps:
+        summary = step(summary)
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        write_graph(saved.SavedGraph(summary), target)
+    except OSError as error:
+        raise InputError(f"cannot write {target}: {error.strerror}") from None
+    except TypeError as error:  # orjson writes less deeply than it reads
+        raise InputError(f"cannot write {target}: {error}") from None
+    return f"Wrote {plural(len(summary['nodes']), 'author')} and {plural(len(summary['edges']), 'edge')} to {target}"
+
+
+def _named_filter(option: str, value: str) -> Callable[[Summary], Summary]:
+    if not value.strip().isdecimal():
+        raise InputError(f"{option} takes a whole number, not {value!r}")
+    return lambda summary: _FILTERS[option][0](summary, int(value))
+
+
+def _own_filter(reference: str) -> Callable[[Summary], Summary]:
+    from crawlers.focus.goals.plugins import as_json, describe, load_named
+
+    function: Any = load_named("--filter", reference)
+
+    def apply(summary: Summary) -> Summary:
+        try:
+            result = as_json(function(summary))
+        except Exception as error:
+            raise InputError(f"--filter {reference} failed ({describe(error)})") from None
+        return saved.checked(result, f"what {reference} returned")
+
+    return apply

@@ -1,0 +1,41 @@
+"""Neo4j: dblp's people and papers as they are found, and the link graph of a focused crawl at its end."""
+
+from typing import Any
+
+from scrapy.settings import BaseSettings
+
+from crawlers.core.spider import ForageSpider
+from crawlers.dblp.database import Away, Database
+from crawlers.outputs import Item
+from pipelines.base import BatchedStore
+from pipelines.neo4j import coauthors
+
+
+class Neo4jPipeline(BatchedStore):
+    name = "Neo4j"
+    address_setting = "NEO4J_URI"
+    transient = (Away,)
+
+    def __init__(self, settings: BaseSettings, spider_class: type[ForageSpider[Any]]) -> None:
+        super().__init__(settings, spider_class)
+        self._database = Database(settings)
+
+    @classmethod
+    def wanted(cls, settings: BaseSettings, spider_class: type[ForageSpider[Any]]) -> bool:
+        return super().wanted(settings, spider_class) and coauthors.wanted(spider_class)
+
+    @property
+    def identity(self) -> str:
+        return f"{super().identity} {self.settings.get('NEO4J_DATABASE') or ''}".strip()
+
+    def connect(self) -> None:
+        self._database.run("RETURN 1")
+        if coauthors.wanted(self.spider_class):
+            coauthors.prepare(self._database)
+
+    def write(self, items: list[Item]) -> None:
+        if coauthors.wanted(self.spider_class):
+            coauthors.write(self._database, items)
+
+    def disconnect(self) -> None:
+        self._database.close()

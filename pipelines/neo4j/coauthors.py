@@ -1,0 +1,160 @@
+"""DblpSpider's items under dblp-crawler's labels, relationships and properties.
+
+Other tools share these nodes, so single properties are set and no node is ever replaced. A paper is known by `key`,
+which is ours alone: citation-crawler overwrites `dblp_key`, and `title_hash` is the same for every "Preface".
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from typing import Any, TypeAlias
+
+from crawlers.dblp.database import ROWS_A_TRANSACTION, Database
+from crawlers.errors import InputError
+from crawlers.outputs import Item
+
+Row: TypeAlias = dict[str, Any]
+
+VERSION = 1
+
+_NO_JOURNAL = (None, "db/journals/corr")
+_PART = re.compile(r" \(\d+\)$")
+_PAPER_PROPERTIES = ("dblp_key", "title", "title_hash", "year", "doi", "mdate", "ccf")
+
+_SCHEMA = (
+    f"CREATE CONSTRAINT forage_dblp_v{VERSION} IF NOT EXISTS FOR (p:Publication) REQUIRE p.key IS UNIQUE",
+    *(
+        f"CREATE INDEX {label.lower()}_{name} IF NOT EXISTS FOR (n:{label}) ON (n.{name})"
+        for label, name in (
+            ("Publication", "dblp_key"),
+            ("Publication", "title_hash"),
+            ("Publication", "doi"),
+            ("Person", "dblp_pid"),
+            ("Journal", "dblp_key"),
+        )
+    ),
+)
+_FOREIGN_NODES = """
+UNWIND $rows AS row
+WITH row WHERE NOT EXISTS { MATCH (:Publication {key: row.key}) }
+CALL {
+    WITH row MATCH (p:Publication {dblp_key: row.key}) WHERE p.key IS NULL RETURN p, 0 AS doubt
+    UNION
+    WITH row MATCH (p:Publication {title_hash: row.title_hash}) WHERE p.key IS NULL AND p.dblp_key IS NULL
+        AND toLower(p.doi) ENDS WITH toLower(row.doi)
+    RETURN p, 1 AS doubt
+}
+RETURN row.key AS key, elementId(p) AS node ORDER BY doubt, key, node
+"""
+_ADOPT = "UNWIND $rows AS row MATCH (p) WHERE elementId(p) = row.node SET p.key = row.key"
+_JOURNALS = """
+UNWIND $rows AS row MERGE (j:Journal {dblp_key: row.key})
+SET j.ccf = row.ccf, j.dblp_name = CASE WHEN row.main THEN row.name ELSE coalesce(j.dblp_name, row.name) END
+"""
+_PEOPLE = """
+UNWIND $rows AS row MERGE (a:Person {dblp_pid: row.pid})
+SET a.name = row.name, a.affiliations = row.affiliations, a.orcid = coalesce(row.orcid, a.orcid),
+    a.disambiguation = row.disambiguation
+"""
+_SIGNERS = """
+UNWIND $rows AS row MERGE (a:Person {dblp_pid: row.dblp_pid})
+SET a.name = coalesce(a.name, row.name), a.orcid = coalesce(a.orcid, row.orcid)
+"""
+_PAPERS = """
+UNWIND $rows AS row MERGE (p:Publication {key: row.key})
+SET p += CASE WHEN p.mdate > row.properties.mdate THEN {} ELSE row.properties END,
+    p.selected = coalesce(row.selected, p.selected)
+WITH p, row
+CALL { WITH p, row MATCH (j:Journal {dblp_key: row.journal}) MERGE (p)-[:PUBLISH]->(j) }
+CALL { WITH p, row UNWIND row.writers AS pid MATCH (a:Person {dblp_pid: pid}) MERGE (a)-[:WRITE]->(p) }
+"""
+# A person whose pid is only renamed stays the same node. Otherwise the papers and the properties that the new node
+# lacks move over, and the old node goes unless another tool has tied something to it.
+_MERGES = (
+    """MATCH (old:Person {dblp_pid: $old}) WHERE NOT EXISTS { MATCH (:Person {dblp_pid: $new}) }
+    SET old.dblp_pid = $new""",
+    """MATCH (old:Person {dblp_pid: $old}), (new:Person {dblp_pid: $new}) WHERE old.merged_into IS NULL
+    WITH old, new, properties(new) AS own SET new += properties(old) SET new += own
+    SET new.disambiguation = own.disambiguation, old.merged_into = $new""",
+    """MATCH (:Person {dblp_pid: $old})-[wrote:WRITE]->(p), (new:Person {dblp_pid: $new})
+    MERGE (new)-[:WRITE]->(p) WITH DISTINCT wrote DELETE wrote""",
+    "MATCH (old:Person {dblp_pid: $old}) WHERE NOT EXISTS { MATCH (old)--() } DELETE old",
+)
+
+
+def wanted(spider_class: type[Any]) -> bool:
+    return any(getattr(base, "name", None) == "DblpSpider" for base in spider_class.__mro__)
+
+
+def prepare(database: Database) -> None:
+    """The version of this layout is in the name of our constraint, which spares the graph a node for it."""
+    for row in database.run("SHOW CONSTRAINTS YIELD name"):
+        if (found := re.fullmatch(r"forage_dblp_v(\d+)", row["name"])) and int(found[1]) > VERSION:
+            raise InputError(f"the graph in Neo4j has format {found[1]}; this Forage writes {VERSION}, so upgrade it")
+    database.ensure(*_SCHEMA)
+
+
+def write(database: Database, items: Sequence[Item]) -> None:
+    people = [item for item in items if item["type"] == "person"]
+    selected = [item for item in items if item["type"] == "publication"]
+    papers: dict[str, Row] = {}
+    writers: dict[str, set[str]] = {}
+    for paper, pids in (
+        *((paper, [person["dblp_pid"]]) for person in people for paper in person["publications"]),
+        *((paper, paper["authors"]) for paper in selected),
+    ):
+        key = paper["key"]
+        papers[key] = max(papers.get(key, paper), paper, key=lambda version: version["mdate"] or "")
+        writers.setdefault(key, set()).update(pids)
+    chosen = {paper["key"] for paper in selected}
+
+    database.write(_PEOPLE, map(_person_row, people))
+    database.write(_SIGNERS, {pid: row for paper in selected for pid, row in paper["authors"].items()}.values())
+    database.write(_JOURNALS, _journal_rows(papers.values()))
+    _adopt(database, papers.values())
+    database.write(_PAPERS, (_paper_row(paper, writers[key], key in chosen) for key, paper in papers.items()))
+    for item in items:
+        if item["type"] == "merge":
+            for statement in _MERGES:
+                database.run(statement, old=item["dblp_pid"], new=item["merged_into"])
+
+
+def _adopt(database: Database, papers: Iterable[Row]) -> None:
+    """Gives our key to a node that another tool made for the same work: same dblp key, or same title and DOI."""
+    rows = ({name: paper[name] for name in ("key", "title_hash", "doi")} for paper in papers)
+    while batch := list(islice(rows, ROWS_A_TRANSACTION)):
+        taken: set[str] = set()
+        pairs = []
+        for pair in database.run(_FOREIGN_NODES, rows=batch):
+            if taken.isdisjoint(pair.values()):
+                taken.update(pair.values())
+                pairs.append(pair)
+        database.write(_ADOPT, pairs)
+
+
+def _person_row(person: Item) -> Row:
+    row = {name: person[name] for name in ("name", "affiliations", "orcid")}
+    return row | {"pid": person["dblp_pid"], "disambiguation": person["disambiguation"] or None}
+
+
+def _paper_row(paper: Row, writers: set[str], selected: bool) -> Row:
+    return {
+        "key": paper["key"],
+        "properties": {name: paper[name] for name in _PAPER_PROPERTIES if paper[name] is not None},
+        "selected": selected or None,
+        "journal": None if paper["journal_key"] in _NO_JOURNAL else paper["journal_key"],
+        "writers": sorted(writers),
+    }
+
+
+def _journal_rows(papers: Iterable[Row]) -> Iterable[Row]:
+    """A ranked venue is named after its own papers, and after a workshop's only until one of those comes."""
+    rows: dict[str, Row] = {}
+    for paper in papers:
+        key = paper["journal_key"]
+        if key not in _NO_JOURNAL and not (key in rows and rows[key]["main"]):
+            name = paper["journal"] and _PART.sub("", paper["journal"])
+            main = bool(name) and paper["ccf"] == paper["journal_ccf"] != "N"
+            if main or not rows.get(key, {}).get("name"):
+                rows[key] = {"key": key, "name": name, "ccf": paper["journal_ccf"], "main": main}
+    return rows.values()

@@ -1,0 +1,110 @@
+import re
+from urllib.parse import parse_qs
+
+import pytest
+
+from crawlers.dblp.sources import queries
+from crawlers.dblp.sources.answers import Answers
+from crawlers.dblp.sources.sparql import Sparql
+from crawlers.dblp.variables import Freshness
+from crawlers.errors import ForageError
+from tests.dblp.driver import fetch, grow, undated
+from tests.dblp.library import Endpoint, Library, paper
+from tests.support.server import Reply
+from tests.support.shared import shared
+
+CROWD = Library(paper(f"conf/a/{n}", "T", 2020, "0/0", f"0/{n}", f"0/{n + 1}") for n in range(1, 220))
+MESH = {"pids": ["9/1"], "journal": ["db/conf/eccv", "db/journals/tog"], "keywords": ["mesh", "preface"], "year": 2019}
+
+
+def source(site, answers=None, **ages):
+    return Sparql(f"{site.url}/sparql", fetch, answers, Freshness(**ages))
+
+
+def asked(hit):
+    return set(re.findall(r"/pid/([^>]+)>", parse_qs(hit.body.decode())["query"][0]))
+
+
+def without_errors(graph):
+    for node in graph["nodes"].values():
+        node.pop("error", None)
+    return undated(graph)
+
+
+@pytest.mark.parametrize("most_rows", [None, 25, 6])
+def test_same_graph_as_from_pages_however_answers_are_cut(tmp_path, serve, library, folder, most_rows):
+    endpoint = Endpoint(library.turtle())
+    endpoint.most_rows = most_rows
+    graph = grow(tmp_path / "a", source(serve(endpoint)), **MESH).graph
+    assert len(graph["nodes"]) == 9
+    assert without_errors(graph) == without_errors(grow(tmp_path / "b", folder, **MESH).graph)
+
+
+def test_many_authors_a_request_and_a_cache_by_author(tmp_path, serve):
+    site = serve(Endpoint(CROWD.turtle()))
+    answers = Answers(tmp_path / "cache.sqlite", site.url)
+    grow(tmp_path / "a", source(site, answers), ["0/7"], depth=1)
+    known = set().union(*map(asked, site.hits))
+    site.hits.clear()
+    graph = grow(tmp_path / "b", source(site, answers), ["0/0"], depth=1).graph
+    assert len(graph["nodes"]) == 221
+    assert len(site.log) == 3
+    assert sum(len(asked(hit)) for hit in site.hits) == 221 - len(known) == 217
+    assert grow(tmp_path / "c", source(site, answers), ["0/0"], depth=1).graph == graph
+    assert len(site.log) == 3
+    grow(tmp_path / "d", source(site, answers, person=0), ["0/7"], depth=0)
+    assert len(site.log) == 4
+
+
+@pytest.mark.parametrize("refusal", [Reply(status=413), Reply(status=500), Reply('{"results": {"bindings": [{"pa')])
+def test_a_query_that_is_too_big_is_split(tmp_path, serve, refusal):
+    endpoint = Endpoint(CROWD.turtle())
+    site = serve(lambda hit: refusal if len(asked(hit)) > 45 else endpoint(hit))
+    run = grow(tmp_path, source(site), ["0/0"], depth=1)
+    assert (len(run.graph["nodes"]), run.missed) == (221, [])
+    assert len(site.log) < 14
+
+
+def test_one_author_that_the_endpoint_fails_on_does_not_stop_the_rest(tmp_path, serve, library):
+    endpoint = Endpoint(library.turtle())
+    site = serve(lambda hit: Reply(status=500) if "0/2" in asked(hit) else endpoint(hit))
+    run = grow(tmp_path, source(site), ["0/1"], depth=1)
+    assert [pid for pid, node in run.graph["nodes"].items() if "fetched" in node] == ["0/2"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "message"),
+    [
+        (Reply(status=500), "fails on the smallest queries"),
+        (Reply(status=404), "HTTP 404"),
+        (Reply("<h1>Welcome</h1>"), "not SPARQL results"),
+        (Reply('{"hello": 1}'), "not SPARQL results"),
+    ],
+)
+def test_a_broken_endpoint_stops_the_crawl(tmp_path, serve, reply, message):
+    site = serve(lambda hit: reply)
+    with pytest.raises(ForageError, match=message):
+        grow(tmp_path, source(site), [f"0/{n}" for n in range(100)])
+    assert len(site.log) < 10
+
+
+def test_the_cache_keeps_to_its_size(tmp_path):
+    answers = Answers(tmp_path / "cache.sqlite", "e", max_bytes=100_000)
+    for number in range(60):
+        answers.put({str(number): list(range(number, 3000))})
+    assert answers.get("0", 60) is None
+    assert answers.get("59", 60)[0] == 59
+
+
+def test_dblps_own_rdf(tmp_path, serve):
+    site = serve(Endpoint(shared("dblp/rdf/dblp-l338.ttl").read_text()))
+    graph = grow(tmp_path, source(site), journal=["db/reference/vision"], year=2014, depth=0).graph
+    found = graph["publications"]["reference/vision/Singh14"]
+    assert (found["title"], found["year"]) == ("Transparency and Translucency.", 2014)
+    assert (found["journal"], found["doi"]) == ("Computer Vision, A Reference Guide", "10.1007/978-0-387-31439-6_559")
+    assert found["authors"] == {"78/459-1": {"dblp_pid": "78/459-1", "name": "Manish Singh 0001", "orcid": None}}
+
+
+def test_no_optional_has_more_than_one_triple():
+    text = queries.people_pattern(["0/1"]) + queries.volumes_pattern(["db/a/b/c"]) + queries.index_pattern(["db/a/b"])
+    assert {len(inside.split()) for inside in re.findall(r"OPTIONAL {(.*?)}", text)} == {3}
