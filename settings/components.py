@@ -14,11 +14,14 @@ DOWNLOAD_HANDLERS_BASE = {"http": "crawlers.core.http.HttpHandler", "https": "cr
 
 # Retries and redirects are not here: they go through the frontier, so that they survive a kill and are counted.
 DOWNLOADER_MIDDLEWARES_BASE = {
+    "crawlers.middlewares.archives.replay.ReplayMiddleware": 50,
     "crawlers.middlewares.guard.GuardMiddleware": 100,
     "crawlers.middlewares.robots.RobotsMiddleware": 200,
+    "crawlers.middlewares.render.RenderMiddleware": 300,
     "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": 400,
     "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": 500,
     "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": 550,
+    "crawlers.middlewares.archives.record.RecordMiddleware": 575,
     "crawlers.middlewares.cache.CacheMiddleware": 600,
     "crawlers.middlewares.challenge.ChallengeMiddleware": 650,
     "crawlers.middlewares.compression.CompressionMiddleware": 700,
@@ -30,6 +33,8 @@ SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}
 
 ITEM_PIPELINES_BASE = {
     "pipelines.jsonl.JsonlPipeline": 900,
+    "pipelines.postgres.PostgresPipeline": 910,
+    "pipelines.neo4j.Neo4jPipeline": 920,
 }
 
 # No telnet console and no remote control: both run code that they are sent.

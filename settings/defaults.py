@@ -1,5 +1,7 @@
 """Politeness, safety and limits."""
 
+import os
+
 from platformdirs import user_cache_dir
 
 # Say who we are. robots.txt rules for `Forage` apply.
@@ -25,6 +27,9 @@ HOST_WAIT_MAX = 3600
 HOST_PATIENCE = 120
 STORE_PATIENCE = 300
 
+# A worker that is silent for this long counts as dead, and others take its requests.
+REDIS_LEASE_SECONDS = 30
+
 # Scrapy accepts any certificate and a gigabyte a page. A sitemap may be 50 MB.
 DOWNLOAD_VERIFY_CERTIFICATES = True
 DOWNLOAD_MAXSIZE = 64 * 1024**2
@@ -34,12 +39,28 @@ DOWNLOAD_WARNSIZE = 0
 COOKIES_ENABLED = False
 
 # One cache for all of a user's runs, wherever they start.
-HTTPCACHE_ENABLED = True
-HTTPCACHE_DIR = user_cache_dir("forage")
+HTTPCACHE_ENABLED = os.environ.get("HTTPCACHE_ENABLED") or True
+HTTPCACHE_DIR = os.environ.get("HTTPCACHE_DIR") or user_cache_dir("forage")
 HTTPCACHE_MAX_MB = 4096
 
 # Record every answer in the run folder as WARC.
 WARC_OUTPUT = False
+
+# Seconds that a page waits for a remote JSON-LD context.
+JSONLD_CONTEXT_TIMEOUT = 15
+
+# Rendering: pages open at once, seconds a page, and seconds to wait for its scripts to go quiet.
+RENDER_PAGES = 4
+RENDER_TIMEOUT = 60
+RENDER_WAIT = 3
+RENDER_SANDBOX = True
+
+# Images. With None, a spider uses its own least size and most aspect ratio.
+IMAGES_MAX_BYTES = 20 * 1024**2
+IMAGES_TIMEOUT = 30
+IMAGES_PER_PAGE = 200
+IMAGES_MIN_SIZE = None
+IMAGES_MAX_RATIO = None
 
 # The log goes to crawl.log. `-L` brings it to the terminal too.
 LOG_ENABLED = False

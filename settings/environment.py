@@ -2,8 +2,6 @@
 
 import os
 
-from settings import defaults
-
 DATABASE_URL = os.environ.get("DATABASE_URL")
 NEO4J_URI = os.environ.get("NEO4J_URI")
 NEO4J_USERNAME = os.environ.get("NEO4J_USERNAME")
@@ -13,5 +11,5 @@ REDIS_URL = os.environ.get("REDIS_URL")
 PROXIES = os.environ.get("PROXIES")
 TRUSTED_HOSTS = os.environ.get("TRUSTED_HOSTS") or None
 NAMED_HOSTS_ONLY = os.environ.get("NAMED_HOSTS_ONLY") or False
-HTTPCACHE_ENABLED = os.environ.get("HTTPCACHE_ENABLED") or defaults.HTTPCACHE_ENABLED
-HTTPCACHE_DIR = os.environ.get("HTTPCACHE_DIR") or defaults.HTTPCACHE_DIR
+CHROMIUM_PATH = os.environ.get("CHROMIUM_PATH")
+IMAGES_STORE = os.environ.get("IMAGES_STORE")

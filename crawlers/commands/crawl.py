@@ -5,10 +5,11 @@ import asyncio
 import os
 import signal
 import sys
-from typing import cast
+from typing import Any, cast
 
 from scrapy.commands import crawl
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
+from scrapy.settings import BaseSettings
 
 from crawlers.core import ending, logs
 from crawlers.core.arguments import suggestion
@@ -25,12 +26,14 @@ class Command(crawl.Command):
         self._mistake = _mistake_in(args, opts)
         if self._mistake:
             return
-        super().process_options(args, opts)
         settings = self.settings
         assert settings is not None
+        before = dict(settings)
+        super().process_options(args, opts)
         if any(pair.startswith(("LOG_LEVEL=", "LOG_FILE=")) for pair in opts.set):
             settings.set("LOG_ENABLED", True, "command")
         logs.conceal_passwords(settings)
+        self._mistake = _mistyped_setting(before, settings, opts.set)
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         process = cast("AsyncCrawlerProcess", self.crawler_process)
@@ -71,6 +74,21 @@ def _mistake_in(args: list[str], opts: argparse.Namespace) -> str | None:
         return f"-a {twice} is given twice; give a list in one argument, or as a file"
     if len(args) > 1:
         return f"unexpected {args[1]!r}; arguments are written -a NAME=VALUE, in quotes if they hold spaces"
+    return None
+
+
+def _mistyped_setting(before: dict[Any, Any], settings: BaseSettings, pairs: list[str]) -> str | None:
+    """A `-s` value that is not the kind of value that it replaces."""
+    for pair in pairs:
+        name = pair.partition("=")[0]
+        default = before.get(name)
+        try:
+            if isinstance(default, bool):
+                settings.getbool(name)
+            elif isinstance(default, int | float) and settings.getfloat(name) < 0:
+                return f"-s {pair}: give a number that is not negative"
+        except ValueError:
+            return f"-s {pair}: give {'True or False' if isinstance(default, bool) else 'a number'}"
     return None
 
 

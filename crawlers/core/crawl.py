@@ -14,7 +14,7 @@ from scrapy.crawler import Crawler
 from scrapy.utils.misc import load_object
 
 from crawlers import database
-from crawlers.core import ending, logs
+from crawlers.core import ending, logs, sharing
 from crawlers.core.answers import AnswerRules
 from crawlers.core.commits import ITEMS_MARK, Committer
 from crawlers.core.fetch import Memo
@@ -28,7 +28,6 @@ from crawlers.core.outcome import Outcome, Outputs
 from crawlers.errors import ForageError
 from crawlers.files import write_csv
 from crawlers.frontier.base import Frontier
-from crawlers.frontier.sqlite import SqliteFrontier
 from crawlers.secrets import printable
 
 if TYPE_CHECKING:
@@ -193,6 +192,7 @@ class Crawl:
     def _open_run(self) -> None:
         spider, args = self.spider, self.spider.args
         self.hosts, self.answers = Hosts(self), AnswerRules(self.settings)
+        redis = sharing.connect_if_shared(self)
         self.folder = RunFolder(args.out or new_folder(spider.name))
         self.at_end.callback(self.folder.release)
         self.folder.claim(spider.name, spider.given, args.model_dump(mode="json"), args.all_adjustable())
@@ -202,10 +202,10 @@ class Crawl:
             raise ForageError(f"{path} cannot be resumed without its {DATABASE}; name another folder")
         self.db = database.connect(path / DATABASE)
         self.at_end.callback(self.db.close)
-        self.frontier = SqliteFrontier(self.db)
-        self.at_end.callback(self.frontier.close)
         self.ledger = Ledger(self.db)
-        self.ledger.create(shared=self.frontier.shared)
+        self.ledger.create(shared=redis is not None)
+        self.frontier = sharing.open_frontier(self, redis)
+        self.at_end.callback(self.frontier.close)
         self.counts = self.ledger.counts()
         self.journal = Journal(path / ITEMS, self.ledger.mark(ITEMS_MARK))
         self.at_end.callback(self.journal.close)
@@ -219,6 +219,9 @@ class Crawl:
         self.started = True
 
     def _write_failures(self) -> None:
+        if self.frontier.shared:
+            with self.stopping_on_error():
+                self.ledger.adopt_failures(self.frontier.failures())
         write_csv(self.folder.path / "failed.csv", FailedRequest._fields, self.ledger.failures())
 
     def _mark_end(self) -> None:

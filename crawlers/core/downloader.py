@@ -1,14 +1,12 @@
 """The one door to the network: a request waits its turn and is counted here, after every middleware."""
 
 from time import monotonic
-from typing import Any
 
 from scrapy import Request, Spider
 from scrapy.core import downloader
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.utils.defer import deferred_from_coro
-from scrapy.utils.misc import load_object
 from twisted.internet.defer import Deferred
 
 from crawlers.core.crawl import crawl_of
@@ -23,7 +21,6 @@ class Downloader(downloader.Downloader):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._crawl = crawl_of(crawler)
-        self._browser: Any = None
 
     def fetch(self, request: Request, spider: Spider | None = None) -> Deferred[Response | Request]:
         self.active.add(request)
@@ -55,7 +52,7 @@ class Downloader(downloader.Downloader):
             started = monotonic()
             try:
                 async with crawl.until_stopped(GRACE):
-                    response = await self._download_now(request)
+                    response = await self.handlers.download_request_async(request)
             except NotConnected:
                 if counted:
                     crawl.frontier.refund()
@@ -63,12 +60,3 @@ class Downloader(downloader.Downloader):
             crawl.hosts.note_answer(name, response, meta.get("download_latency") or monotonic() - started)
             crawl.bytes_received += len(response.body)
             return response
-
-    async def _download_now(self, request: Request) -> Response:
-        if not request.meta.get("render"):
-            return await self.handlers.download_request_async(request)
-        if self._browser is None:
-            self._browser = load_object("crawlers.middlewares.render.BrowserHandler")(self.crawler)
-            self._crawl.at_end.push_async_callback(self._browser.close)
-        response: Response = await self._browser.download_request(request)
-        return response

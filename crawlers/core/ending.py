@@ -63,6 +63,9 @@ def _describe(crawl: "Crawl") -> int:
         f"Read {plural(counts['pages'], 'page')}{cached} with {plural(crawl.frontier.spent, 'request')} and stored "
         f"{plural(counts['items'], 'item')}. This run took {duration(time.time() - crawl.opened_at)}."
     )
+    if crawl.frontier.shared:
+        tally = crawl.frontier.tally()
+        crawl.say(f"All workers together: {tally.done:,} done, {tally.waiting + tally.leased:,} left.")
     for line in crawl.spider.summary():
         crawl.say(line)
     if causes := crawl.ledger.causes():

@@ -112,6 +112,9 @@ class Hosts:
             elif host.asked_delay and host.due > now:
                 yield name, host.due - now, f"Crawl-delay {host.asked_delay:g} s"
 
+    def asks_too_long(self, name: str) -> bool:
+        return self[name].due - monotonic() > self._longest_wait
+
     def ask_delay(self, name: str, seconds: float) -> None:
         host = self[name]
         if seconds > host.asked_delay:

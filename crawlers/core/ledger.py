@@ -3,10 +3,11 @@
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from crawlers.core.outcome import Outcome
+from crawlers.database import transaction
 from crawlers.frontier.base import Verdict
 from crawlers.secrets import printable
 
@@ -22,6 +23,8 @@ CREATE TABLE IF NOT EXISTS failures (
 );
 """
 _ADD = "INSERT INTO counts VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET amount = amount + excluded.amount"
+
+_Failure = tuple[bytes, tuple[str, str, str | None]]
 
 
 class FailedRequest(NamedTuple):
@@ -45,16 +48,15 @@ class Ledger:
         """Write the outcomes, inside the caller's transaction. Returns what they add to the counters."""
         added, now = Counter[str](), time.time()
         visits: list[tuple[Any, ...]] = []
-        failures: list[tuple[bytes, str, str, str | None]] = []
+        failures: list[_Failure] = []
         for outcome in outcomes:
             task, key = outcome.task, outcome.task.key if outcome.task else b""
-            if task and (outcome.verdict is not Verdict.AGAIN or outcome.status):
+            if task and not outcome.passed_over and (outcome.verdict is not Verdict.AGAIN or outcome.status):
                 verdict, target = outcome.verdict.name.lower(), outcome.target and outcome.target.key
                 visits.append((key, now, task.url, task.kind, task.depth, task.parent, outcome.status, verdict, target))
-            if task and outcome.reason:
-                hop = f" (after a redirect to {task.url})" if task.via else ""
-                failures.append((key, (*task.via, task.url)[0], outcome.reason + hop, task.parent))
-            failures += [(key, url, reason, task and task.url) for url, reason in outcome.missed]
+            if failure := outcome.failure:
+                failures.append((key, failure))
+            failures += [(key, (url, reason, task.url if task else None)) for url, reason in outcome.missed]
             for save in outcome.saves:
                 self._db.executemany(save.sql, save.rows)
             for name, amount in outcome.counts:
@@ -62,12 +64,18 @@ class Ledger:
             added["items"] += len(outcome.items)
         self._db.executemany("INSERT INTO visits VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", visits)
         self._db.executemany("DELETE FROM failures WHERE key = ?", [row[:1] for row in visits if row[7] != "again"])
-        self._db.executemany(
-            "INSERT OR IGNORE INTO failures VALUES (?, ?, ?, ?)",
-            [(key, printable(url), " ".join(printable(why).split())[:999], on) for key, url, why, on in failures],
-        )
+        self._add_failures(failures)
         self._db.executemany(_ADD, added.items())
         return added
+
+    def adopt_failures(self, failures: Iterable[_Failure]) -> None:
+        """Take all workers' failures in place of this one's, some of which another has since made good."""
+        with transaction(self._db):
+            self._db.execute(
+                """DELETE FROM failures WHERE key != x'' AND NOT EXISTS
+                (SELECT 1 FROM visits WHERE visits.key = failures.key AND verdict = 'done')"""
+            )
+            self._add_failures(failures)
 
     def has_done(self, key: bytes) -> bool:
         sql = "SELECT 1 FROM visits WHERE key = ? AND verdict = 'done'"
@@ -90,6 +98,10 @@ class Ledger:
     def causes(self) -> Counter[str]:
         """How many failures each cause has."""
         return Counter(failure.reason.partition(":")[0].partition(" (")[0] for failure in self.failures())
+
+    def _add_failures(self, failures: Iterable[_Failure]) -> None:
+        rows = [(key, printable(url), " ".join(printable(why).split())[:999], on) for key, (url, why, on) in failures]
+        self._db.executemany("INSERT OR IGNORE INTO failures VALUES (?, ?, ?, ?)", rows)
 
     def _redirect_rings(self) -> Iterator[FailedRequest]:
         """Pages that were each queued by themselves and redirect to one another, so that no chain shows the loop."""

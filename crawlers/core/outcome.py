@@ -22,8 +22,8 @@ Outputs: TypeAlias = Iterable[Output] | AsyncIterable[Output]
 @dataclass(slots=True)
 class Outcome(Settlement):
     status: int | None = None
-    reason: str | None = None
-    """Why the task was given up on."""
+    passed_over: bool = False
+    """The spider did not want it after all."""
     target: Task | None = None
     """Where it redirected to."""
     items: list[Item] = field(default_factory=list)

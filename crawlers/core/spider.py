@@ -61,6 +61,10 @@ class ForageSpider(Spider, Generic[A]):
     def prepare(self) -> None:
         """Load and check input. An `InputError` here comes before the run folder is made. Settings may still change."""
 
+    def identity(self) -> Any:
+        """What makes two commands the same shared crawl, on any machine, as JSON values."""
+        return self.args.model_dump(mode="json", exclude=set(self.args.all_adjustable()))
+
     def restore(self) -> None:
         """The run is open, new or resumed: create tables in `db` and load what is kept in memory."""
 
@@ -76,7 +80,12 @@ class ForageSpider(Spider, Generic[A]):
         """Whether `choose` still has tasks that are not in the frontier."""
         return False
 
+    def wants(self, task: Task) -> bool:
+        """Asked of every leased task. False finishes it with no request and no line in `failed.csv`."""
+        return True
+
     def request_for(self, task: Task) -> Request:
+        """Override to add a method, headers or meta. Raising `Unusable` gives up on the task."""
         meta = {"verbatim_url": True, "render": self.args.render and task.kind == "page"}
         return Request(task.url, meta=meta)
 
@@ -89,7 +98,10 @@ class ForageSpider(Spider, Generic[A]):
         return ()
 
     def drained(self) -> Outputs:
-        """Nothing waits and nothing is in flight: yield more to do, or nothing to end the crawl."""
+        """Nothing waits and nothing is in flight: yield more to do, or nothing to end the crawl.
+
+        It is also called once when the budget is spent; tasks that it yields then wait for a larger one.
+        """
         return ()
 
     def finish(self) -> None:

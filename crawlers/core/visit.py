@@ -32,15 +32,25 @@ class Visit:
         self._host = crawl.hosts[task.host]
         self._sent = False
 
-    def request(self) -> Request:
-        request = self._crawl.spider.request_for(self.task)
-        request.callback, request.errback, request.meta["visit"] = self._answered, self._unanswered, self
-        self._crawl.leases += 1
-        self._crawl.unsent += 1
+    def begin(self) -> Request | None:
+        """The request to send; None if the spider wants none, in which case the visit ends by itself."""
+        crawl = self._crawl
+        crawl.leases += 1
+        crawl.unsent += 1
         self._host.leases += 1
         self._host.visits += 1
         self._host.unsent += 1
-        return request
+        try:
+            if crawl.spider.wants(self.task):
+                request = crawl.spider.request_for(self.task)
+                request.callback, request.errback, request.meta["visit"] = self._answered, self._unanswered, self
+                return request
+        except Exception as error:
+            crawl.start_job(self._unanswered(Failure(error)))
+        else:
+            self.note_sent()
+            self._submit(Outcome(self.task, passed_over=True))
+        return None
 
     def note_sent(self) -> None:
         if not self._sent:

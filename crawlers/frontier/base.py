@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
+from crawlers import jsontext
 from crawlers.outputs import Task
 
 Ready = Callable[[str], bool]
@@ -31,6 +32,17 @@ class Settlement:
     wait: float = 0.0
     """Seconds before a task that goes back may be leased again."""
     found: list[Task] = field(default_factory=list)
+    reason: str | None = None
+    """Why the task was given up on."""
+
+    @property
+    def failure(self) -> tuple[str, str, str | None] | None:
+        """Its line in `failed.csv`: the URL as it was found, the reason, and the page that it was found on."""
+        if not (self.task and self.reason):
+            return None
+        task = self.task
+        hop = f" (after a redirect to {task.url})" if task.via else ""
+        return (*task.via, task.url)[0], self.reason + hop, task.parent
 
 
 class Tally(NamedTuple):
@@ -49,6 +61,11 @@ class Frontier(ABC):
     @abstractmethod
     def lease(self, ready: Ready, at_least: float = -math.inf) -> Task | None:
         """The best waiting task of any ready host, if its priority is `at_least` that."""
+
+    @property
+    def open_to_choice(self) -> bool:
+        """Whether a policy may `take` a task now."""
+        return True
 
     @abstractmethod
     def take(self, task: Task) -> Task | None:
@@ -80,6 +97,10 @@ class Frontier(ABC):
 
     @abstractmethod
     def waiting(self) -> Iterator[Task]: ...
+
+    def failures(self) -> Iterator[tuple[bytes, tuple[str, str, str | None]]]:
+        """What all workers gave up on, by key. A single worker's ledger has that already."""
+        return iter(())
 
     @abstractmethod
     def knows(self, key: bytes) -> bool: ...
@@ -130,3 +151,13 @@ class Frontier(ABC):
 
     def close(self) -> None:  # noqa: B027
         """Let go of connections."""
+
+
+def pack(task: Task) -> bytes:
+    """A task as JSON, less the priority and depth, which a store changes in place."""
+    return jsontext.dumps([task.url, task.kind, task.data, task.parent, task.name, task.via, task.attempts])
+
+
+def unpack(priority: float, depth: int, body: bytes) -> Task:
+    url, kind, data, parent, name, via, attempts = jsontext.loads(body)
+    return Task(url, kind, data, priority, depth, parent, name, tuple(via), attempts)

@@ -59,9 +59,10 @@ class Scheduler(BaseScheduler):
             if not crawl.budget_left():
                 return None
             crawl.hosts.start_round()
-            if task := self._next_task():
+            while crawl.leases < self._capacity and (task := self._next_task()):
                 self._drained = False
-                return Visit(crawl, task).request()
+                if request := Visit(crawl, task).begin():
+                    return request
             self._wake_later()
         return None
 
@@ -72,8 +73,6 @@ class Scheduler(BaseScheduler):
         if crawl.stopping:
             return False
         with crawl.stopping_on_error():
-            if not crawl.budget_left():
-                return False
             if self._expecting:
                 return True
             if not self._drained and not crawl.hosts.parked:
@@ -86,7 +85,7 @@ class Scheduler(BaseScheduler):
         if self._spider.has_policy:
             if task := frontier.lease(ready, URGENT):
                 return task
-            while chosen := self._spider.choose(ready):
+            while frontier.open_to_choice and (chosen := self._spider.choose(ready)):
                 if task := frontier.take(chosen):
                     return task
         return frontier.lease(ready)
@@ -102,4 +101,6 @@ class Scheduler(BaseScheduler):
         self._timer = asyncio.get_running_loop().call_later(min(waits) + 0.001, crawl.wake) if waits else None
 
     async def _ask_for_more(self) -> None:
-        self._drained = not await self._crawl.commit(self._spider.drained())
+        self._drained = True
+        if await self._crawl.commit(self._spider.drained()) and self._crawl.budget_left():
+            self._drained = False

@@ -8,9 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum
 from typing import Any
 
-from crawlers import jsontext
 from crawlers.database import transaction
-from crawlers.frontier.base import Frontier, Ready, Settlement, Tally, Verdict
+from crawlers.frontier.base import Frontier, Ready, Settlement, Tally, Verdict, pack, unpack
 from crawlers.outputs import Task
 
 
@@ -130,7 +129,7 @@ class SqliteFrontier(Frontier):
         sql = "SELECT id, priority, depth, body FROM tasks NOT INDEXED WHERE id > ? AND state = 0 ORDER BY id LIMIT 999"
         while rows := self._db.execute(sql, (last,)).fetchall():
             last = rows[-1][0]
-            yield from (_task(*row[1:]) for row in rows)
+            yield from (unpack(*row[1:]) for row in rows)
 
     def knows(self, key: bytes) -> bool:
         return self._db.execute("SELECT 1 FROM tasks WHERE key = ?", (key,)).fetchone() is not None
@@ -179,7 +178,7 @@ class SqliteFrontier(Frontier):
             self._waiting -= 1
             self._leased += 1
             self._refresh(host)
-            return _task(priority, depth, body)
+            return unpack(priority, depth, body)
         return None
 
     def _end_lease(self, task: Task, settlement: Settlement) -> None:
@@ -187,10 +186,10 @@ class SqliteFrontier(Frontier):
         self._leased -= 1
         if settlement.verdict is Verdict.AGAIN:
             sql = "UPDATE tasks SET host = ?, priority = ?, body = ? WHERE key = ?"
-            self._db.execute(sql, (task.host, task.priority, _body(task), key))
+            self._db.execute(sql, (task.host, task.priority, pack(task), key))
             heapq.heappush(self._resting, (time.monotonic() + settlement.wait, key, task.host))
             return
-        body = _body(task) if settlement.verdict is Verdict.FAILED_FOR_NOW else None
+        body = pack(task) if settlement.verdict is Verdict.FAILED_FOR_NOW else None
         self._db.execute("UPDATE tasks SET state = ?, body = ? WHERE key = ?", (_ENDS[settlement.verdict], body, key))
         if settlement.verdict is Verdict.DONE:
             self._done += 1
@@ -217,13 +216,4 @@ class SqliteFrontier(Frontier):
 
 
 def _row(task: Task, key: bytes, state: State) -> tuple[Any, ...]:
-    return key, int(state), task.host, task.priority, task.depth, _body(task)
-
-
-def _body(task: Task) -> bytes:
-    return jsontext.dumps([task.url, task.kind, task.data, task.parent, task.name, task.via, task.attempts])
-
-
-def _task(priority: float, depth: int, body: bytes) -> Task:
-    url, kind, data, parent, name, via, attempts = jsontext.loads(body)
-    return Task(url, kind, data, priority, depth, parent, name, tuple(via), attempts)
+    return key, int(state), task.host, task.priority, task.depth, pack(task)

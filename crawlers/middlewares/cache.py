@@ -62,7 +62,7 @@ class CacheMiddleware:
         entry: Entry | None = meta["cache_entry"]
         if entry and _fresh(entry, meta):
             return _response(entry, request)
-        if entry and request.method == "GET" and not meta.get("render"):
+        if entry and request.method == "GET":
             for validator, condition in _VALIDATORS.items():
                 if (value := entry.headers.get(validator, [""])[-1]) and value.isascii():
                     request.headers[condition] = value
@@ -100,12 +100,12 @@ def _stated(meta: dict[str, Any]) -> bool:
 def _cacheable(request: Request) -> bool:
     if request.meta.get("dont_cache") or any(name in request.headers for name in _BYPASS):
         return False
-    return (request.method == "GET" and not request.meta.get("render")) or _stated(request.meta)
+    return request.method == "GET" or _stated(request.meta)
 
 
 def _key(request: Request) -> bytes:
     varies = [request.headers.get(name) for name in ("Accept", "Accept-Language", "User-Agent")]
-    parts = (request.method, request.url, request.body, bool(request.meta.get("render")), varies)
+    parts = (request.method, request.url, request.body, varies)
     return hashlib.blake2b(repr(parts).encode(), digest_size=16).digest()
 
 

@@ -1,26 +1,64 @@
-"""Scrapy's decompression, with its failures told as reasons for `failed.csv`."""
+"""Undoes `Content-Encoding`. Scrapy's middleware passes a stream that breaks off as a whole page; this one does not."""
 
-from typing import Any
+import zlib
+from typing import Self
 
+import brotli
 from scrapy import Request
-from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
-from scrapy.exceptions import IgnoreRequest
+from scrapy.crawler import Crawler
 from scrapy.http import Response
+from scrapy.responsetypes import responsetypes
 
 from crawlers.errors import Unusable
 
 
-class CompressionMiddleware(HttpCompressionMiddleware):
-    def process_request(self, request: Request) -> None:  # type: ignore[override]
-        request.headers.setdefault(b"Accept-Encoding", b"gzip, deflate, br, zstd")
+class CompressionMiddleware:
+    def __init__(self, max_size: int) -> None:
+        self._max_size = max_size
 
-    def process_response(self, request: Request, response: Response) -> Any:  # type: ignore[override]
-        encoding = response.headers.get(b"Content-Encoding")
-        if not encoding or not response.body:
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler.settings.getint("DOWNLOAD_MAXSIZE"))
+
+    def process_request(self, request: Request) -> None:
+        request.headers.setdefault(b"Accept-Encoding", b"gzip, deflate, br")
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        stated = b",".join(response.headers.getlist(b"Content-Encoding")).decode("latin-1").lower()
+        # Servers also put `identity`, `none` or a charset here.
+        codings = [name for name in map(str.strip, stated.split(",")) if name in ("gzip", "x-gzip", "deflate", "br")]
+        if not codings or not response.body:
             return response
-        try:
-            return super().process_response(request, response)
-        except IgnoreRequest:
-            raise Unusable("too large: more than DOWNLOAD_MAXSIZE once decompressed") from None
-        except Exception as error:  # each codec has errors of its own
-            raise Unusable(f"bad encoding: the body is not {encoding.decode('latin-1')}", may_pass=True) from error
+        body, limit = response.body, request.meta.get("download_maxsize", self._max_size) or 2**62
+        for coding in reversed(codings):
+            try:
+                body, whole = _unbrotli(body, limit + 1) if coding == "br" else _inflate(body, limit + 1)
+            except (zlib.error, brotli.error):
+                whole = False
+            if len(body) > limit:
+                raise Unusable(f"too large: more than {limit} bytes once decompressed (DOWNLOAD_MAXSIZE)")
+            if not whole:
+                raise Unusable(f"bad encoding: the body is not whole {coding} data", may_pass=True)
+        headers = response.headers.copy()
+        del headers[b"Content-Encoding"]
+        kind = responsetypes.from_args(headers=headers, url=response.url, body=body)
+        return kind(response.url, response.status, headers, body, response.flags, request)
+
+
+def _inflate(data: bytes, most: int) -> tuple[bytes, bool]:
+    """gzip, zlib or, as some servers mean by `deflate`, a bare stream."""
+    wrapped = data[:2] == b"\x1f\x8b" or (data[0] & 0x0F == 8 and int.from_bytes(data[:2]) % 31 == 0)
+    parts = []
+    for _ in range(1000):  # gzip members
+        stream = zlib.decompressobj(47 if wrapped else -15)
+        parts.append(stream.decompress(data, most))
+        most -= len(parts[-1])
+        data = stream.unused_data
+        if not most or not data.startswith(b"\x1f\x8b"):
+            return b"".join(parts), stream.eof
+    return b"", False
+
+
+def _unbrotli(data: bytes, most: int) -> tuple[bytes, bool]:
+    stream = brotli.Decompressor()
+    return stream.process(data, output_buffer_limit=most), stream.is_finished()

@@ -14,7 +14,7 @@ from scrapy.exceptions import NotConfigured
 from crawlers.core.crawl import Crawl, crawl_of
 from crawlers.core.fetch import fetch
 from crawlers.core.guard import Refused
-from crawlers.core.interruptions import BadStatus, NotConnected
+from crawlers.core.interruptions import BadStatus, NotConnected, Postponed
 from crawlers.errors import Unusable
 from crawlers.middlewares.challenge import Challenged
 from crawlers.web.urls import host_of, origin_of
@@ -93,6 +93,8 @@ class RobotsMiddleware:
             else:
                 text = await self._download(origin)
         except Unusable as error:
+            if self._crawl.hosts.asks_too_long(host_of(f"{origin}/")):
+                raise Postponed from None
             until = time.monotonic() + RETRIED_AFTER_SECONDS
             return (
                 _Rules(until, before.parser, before.delay)

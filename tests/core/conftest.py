@@ -1,5 +1,7 @@
 import pytest
 
+from tests.support.redis import redis_server  # noqa: F401
+
 
 class Plain:
     """Runs `PlainSpider`."""

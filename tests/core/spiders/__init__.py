@@ -1,21 +1,28 @@
 """The smallest spider that follows links, so that tests of the core see nothing but the core."""
 
+import os
 import re
 
-from crawlers.core.arguments import LinkArguments
+from crawlers.core.arguments import LinkArguments, SharingArguments
 from crawlers.core.spider import ForageSpider
 from crawlers.outputs import Task
 from crawlers.web.urls import resolve
 
 
+class PlainArguments(LinkArguments, SharingArguments):
+    pass
+
+
 class PlainSpider(ForageSpider):
     name = "PlainSpider"
-    arguments = LinkArguments
+    arguments = PlainArguments
 
     def seeds(self):
         return map(self.seed, self.args.start_urls)
 
     def parse_page(self, response, task):
+        if response.text == "crash the process":
+            os._exit(9)
         yield {"url": response.url, "body": response.text}
         for reference in re.findall(r'href="([^"]*)"', response.text):
             if url := resolve(reference, response.url):

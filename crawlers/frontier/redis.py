@@ -1,0 +1,218 @@
+"""The frontier that workers share, in Redis. `redis.lua` holds each step, and describes the keys."""
+
+import logging
+import math
+import os
+import secrets
+import socket
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import count, islice
+from typing import Any
+
+from crawlers import jsontext
+from crawlers.errors import ForageError
+from crawlers.frontier.base import Frontier, Ready, Settlement, Tally, Verdict, pack, unpack
+from crawlers.frontier.redis_crawl import RedisCrawl
+from crawlers.outputs import Task
+
+logger = logging.getLogger(__name__)
+
+POLL = 0.1
+"""Seconds between looks at the queue while other workers may add to it."""
+HOSTS_A_LOOK = 64
+TASKS_A_STEP = 2000
+"""Redis does nothing else while a script runs, so a large sitemap is queued in several steps."""
+
+
+class RedisFrontier(Frontier):
+    shared = True
+
+    def __init__(self, crawl: RedisCrawl, lease_seconds: float) -> None:
+        self.crawl = crawl
+        self._worker = f"{socket.gethostname()}:{os.getpid()}:{secrets.token_hex(2)}"
+        self._lease_ms = int(lease_seconds * 1000)
+        self._leases: dict[bytes, bytes] = {}
+        self._claims: set[str] = set()
+        self._alone = self._others_busy = False
+        self._spent = int(crawl.meta()["spent"])
+        self._run("beat", self._lease_ms)
+        self._closed = threading.Event()
+        self._heart = threading.Thread(target=self._beat, name="redis-heartbeat", daemon=True)
+        self._heart.start()
+
+    def lease(self, ready: Ready, at_least: float = -math.inf) -> Task | None:
+        for start in count(0, HOSTS_A_LOOK):
+            busy, suspects, spent, hosts = self._run("peek", start, start + HOSTS_A_LOOK - 1)
+            self._spent, self._others_busy = int(spent), bool(busy or suspects)
+            # A task that workers have died with runs alone, so that the next death is known to be its doing.
+            self._alone = bool(suspects or (self._alone and self._leases))
+            if self._alone:
+                return None if self._leases else self._leased(self._run("lease_suspect"))
+            for host, score in zip(hosts[::2], hosts[1::2], strict=True):
+                if -float(score) < at_least:
+                    return None
+                if ready(host.decode()):
+                    self._others_busy = True  # if the lease fails, another worker has just taken it
+                    if task := self._leased(self._run("lease", host)):
+                        return task
+            if len(hosts) < 2 * HOSTS_A_LOOK:
+                break
+        return None
+
+    @property
+    def open_to_choice(self) -> bool:
+        return not self._alone
+
+    def take(self, task: Task) -> Task | None:
+        return self._leased(self._run("take", *_fields(task)))
+
+    def settle(self, settlements: Sequence[Settlement]) -> None:
+        found = [task for settlement in settlements for task in settlement.found]
+        while len(found) > TASKS_A_STEP:
+            step, found = found[:TASKS_A_STEP], found[TASKS_A_STEP:]
+            self._run("settle", len(step), *(field for task in step for field in _fields(task)))
+        fields = [field for task in found for field in _fields(task)]
+        for settlement in settlements:
+            if (task := settlement.task) and task.key in self._leases:
+                failure = b"" if settlement.verdict is Verdict.DONE else jsontext.dumps(settlement.failure)
+                fields += [*_fields(task), self._leases[task.key], settlement.verdict.name]
+                fields += [int(settlement.wait * 1000), failure]
+        self._run("settle", len(found), *fields)
+        for settlement in settlements:
+            if settlement.task:
+                self._leases.pop(settlement.task.key, None)
+
+    def holds(self, task: Task) -> bool:
+        if task.key in self._leases and not self._run("renew", self._leases[task.key], "JUSTID"):
+            del self._leases[task.key]
+        return task.key in self._leases
+
+    def next_change(self) -> float | None:
+        return POLL if self._others_busy else None
+
+    def revive(self) -> None:
+        while self._run("revive"):
+            pass
+
+    def rescore(self, priorities: Mapping[bytes, float]) -> None:
+        pairs = iter(priorities.items())
+        while step := list(islice(pairs, TASKS_A_STEP)):
+            self._run("rescore", *(field for key, priority in step for field in (key, repr(float(priority)))))
+
+    def drop(self, host: str) -> None:
+        while self._run("drop", host):
+            pass
+
+    def waiting(self) -> Iterator[Task]:
+        client, key = self.crawl.client, self.crawl.key
+        for host in self.crawl.patiently(client.zrange, key("hosts"), 0, -1):
+            for start in count(0, TASKS_A_STEP):
+                members = self.crawl.patiently(
+                    client.zrange, key(f"queue:{host.decode()}"), start, start + TASKS_A_STEP - 1
+                )
+                if not members:
+                    break
+                for text in filter(None, self.crawl.patiently(client.hmget, key("tasks"), [m[10:] for m in members])):
+                    _, priority, depth, _, body = text.split(b" ", 4)
+                    yield unpack(float(priority), int(depth), body)
+
+    def failures(self) -> Iterator[tuple[bytes, tuple[str, str, str | None]]]:
+        for key, failure in self.crawl.patiently(self.crawl.client.hgetall, self.crawl.key("failures")).items():
+            url, reason, parent = jsontext.loads(failure)
+            yield key, (url, reason, parent)
+
+    def knows(self, key: bytes) -> bool:
+        return bool(self.crawl.patiently(self.crawl.client.sismember, self.crawl.key("seen"), key))
+
+    def tally(self) -> Tally:
+        return self.crawl.tally()
+
+    @property
+    def spent(self) -> int:
+        return self._spent
+
+    def spend(self, limit: int | None) -> bool:
+        granted, self._spent = self._run("spend", "" if limit is None else limit)
+        return bool(granted)
+
+    def refund(self) -> None:
+        self._spent = self._run("refund")
+
+    def claim_turn(self, host: str, gap: float, pause: float) -> float:
+        return float(self._run("claim_turn", host, _ms(gap), _ms(pause), self._lease_ms)) / 1000
+
+    def end_turn(self, host: str, pause: float) -> None:
+        self._run("hold_host", host, _ms(pause), "and end my turn")
+
+    def hold_host(self, host: str, seconds: float) -> None:
+        self._run("hold_host", host, _ms(seconds))
+
+    def recall(self, key: str) -> bytes | None:
+        value: bytes | None = self.crawl.patiently(self.crawl.client.hget, self._memo_of(key), key)
+        return value
+
+    def remember(self, key: str, value: bytes) -> None:
+        self.crawl.patiently(self.crawl.client.hset, self._memo_of(key), key, value)
+
+    def claim(self, key: str) -> bool:
+        claim = self.crawl.key(f"claim:{key}")
+        if not self.crawl.patiently(lambda: self.crawl.client.set(claim, self._worker, px=self._lease_ms, nx=True)):
+            return False
+        self._claims.add(claim)
+        if self.recall(key) is None:
+            return True
+        self.unclaim(key)  # another worker finished it between the caller's look and this claim
+        return False
+
+    def unclaim(self, key: str) -> None:
+        claim = self.crawl.key(f"claim:{key}")
+        self._claims.discard(claim)
+        self.crawl.patiently(self.crawl.client.delete, claim)
+
+    def close(self) -> None:
+        self._closed.set()
+        client, self.crawl.patience = self.crawl.client, 0.0
+        self._heart.join(5)
+        with suppress(ForageError):
+            self.crawl.patiently(client.zrem, self.crawl.key("workers"), self._worker)
+            # Deleting a consumer deletes its pending entries, which nobody could then reclaim.
+            stream = self.crawl.key("leases")
+            if not self.crawl.patiently(client.xpending_range, stream, "workers", "-", "+", 1, self._worker):
+                self.crawl.patiently(client.xgroup_delconsumer, stream, "workers", self._worker)
+        client.close()
+
+    def _run(self, operation: str, *arguments: Any) -> Any:
+        return self.crawl.run(operation, self._worker, *arguments)
+
+    def _leased(self, reply: list[bytes] | None) -> Task | None:
+        if not reply:
+            return None
+        task = unpack(float(reply[1]), int(reply[2]), reply[3])
+        duplicate = task.key in self._leases  # reclaimed from this very worker, which is still at it
+        self._leases[task.key] = reply[0]
+        return None if duplicate else task
+
+    def _memo_of(self, key: str) -> str:
+        return self.crawl.key("images" if key.startswith("image ") else "memo")
+
+    def _beat(self) -> None:
+        """In a thread, so that a long parse is not taken for a death."""
+        while not self._closed.wait(self._lease_ms / 6000):
+            try:
+                if ids := list(self._leases.values()):
+                    self._run("renew", *ids, "JUSTID")
+                for claim in list(self._claims):
+                    self.crawl.patiently(self.crawl.client.pexpire, claim, self._lease_ms)
+                self._run("beat", self._lease_ms)
+            except ForageError as error:
+                logger.warning("No heartbeat: %s", error)
+
+
+def _fields(task: Task) -> tuple[Any, ...]:
+    return task.key, repr(float(task.priority)), task.depth, task.host, pack(task)
+
+
+def _ms(seconds: float) -> int:
+    return math.ceil(seconds * 1000)

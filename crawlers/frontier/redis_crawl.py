@@ -1,0 +1,121 @@
+"""A named crawl in Redis: the connection, its keys, and starting it afresh."""
+
+import logging
+import secrets
+import time
+from collections.abc import Callable, Iterator
+from importlib.resources import files
+from itertools import islice
+from typing import Any, TypeVar
+
+import redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from crawlers.errors import ForageError, InputError
+from crawlers.frontier.base import Tally
+
+logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+FORMAT = 1
+_QUEUE = (b"tasks", b"queue:", b"hosts", b"leases", b"resting", b"failed", b"deaths", b"suspects")
+_AWAY = (redis.ConnectionError, redis.TimeoutError)
+
+
+def connect(url: str) -> Any:
+    try:
+        client = redis.Redis.from_url(url, socket_timeout=30, socket_connect_timeout=5, retry=Retry(NoBackoff(), 0))
+        server = client.info()
+    except ValueError:
+        raise InputError("REDIS_URL is not an address such as redis://:password@host:6379/0") from None
+    except redis.RedisError as error:
+        raise ForageError(f"cannot connect to Redis: {error}") from None
+    if int(str(server["redis_version"]).partition(".")[0]) < 7:
+        raise ForageError(f"Redis {server['redis_version']} is too old; a shared crawl needs 7 or newer")
+    if server.get("maxmemory") and str(server.get("maxmemory_policy")).startswith("allkeys"):
+        raise ForageError("this Redis evicts keys when it is full, which loses pages; set maxmemory-policy noeviction")
+    return client
+
+
+def crawl_names(client: Any) -> list[str]:
+    return sorted({key.decode()[len("forage:{") : -len("}:meta")] for key in client.scan_iter("forage:{*}:meta", 1000)})
+
+
+class RedisCrawl:
+    """Touches only keys that start with `forage:{NAME}:`."""
+
+    def __init__(self, client: Any, name: str, patience: float = 0.0) -> None:
+        self.client, self.name = client, name
+        self.patience = patience
+        """Seconds to wait for a Redis that is away."""
+        self.hurried: Callable[[], bool] = lambda: False
+        self._script = client.register_script(files(__package__).joinpath("redis.lua").read_text(encoding="utf-8"))
+
+    def key(self, suffix: str) -> str:
+        return f"forage:{{{self.name}}}:{suffix}"
+
+    def run(self, operation: str, worker: str, *arguments: Any) -> Any:
+        return self.patiently(self._script, [self.key("meta")], [operation, worker, *arguments])
+
+    def patiently(self, call: Callable[..., T], *arguments: Any) -> T:
+        """Block while Redis is away, since a worker can do nothing without it. Every call is safe to repeat."""
+        give_up_at = None
+        while True:
+            try:
+                return call(*arguments)
+            except _AWAY as error:
+                if give_up_at is None:
+                    logger.warning("Redis is away, and will be tried again: %s", error)
+                    give_up_at = time.monotonic() + self.patience
+                if time.monotonic() >= give_up_at or self.hurried():
+                    self.patience = 0.0
+                    raise ForageError(f"Redis stayed away: {error}") from None
+                time.sleep(0.2)
+            except redis.RedisError as error:
+                if str(error).startswith("GONE"):
+                    raise ForageError(f"Redis no longer has the crawl {self.name}; is appendonly off?") from None
+                raise ForageError(f"Redis refused a command: {error}") from None
+
+    def meta(self) -> dict[str, str]:
+        fields = self.patiently(self.client.hgetall, self.key("meta"))
+        meta = {name.decode(): value.decode() for name, value in fields.items()}
+        if int(meta.get("format", FORMAT)) > FORMAT:
+            raise InputError(f"the crawl {self.name} was started by a newer Forage; upgrade to join it")
+        return meta
+
+    def tally(self) -> Tally:
+        return Tally(*self.run("tally", ""))
+
+    def live_workers(self) -> list[str]:
+        seconds, microseconds = self.patiently(self.client.time)
+        now = seconds * 1000 + microseconds // 1000
+        return [name.decode() for name in self.patiently(self.client.zrangebyscore, self.key("workers"), now, "+inf")]
+
+    def create(self, spider: str) -> None:
+        """Make what is missing of the crawl's keys."""
+        fields = {"format": FORMAT, "spider": spider, "generation": secrets.token_hex(4)}
+        if not self.client.exists(self.key("leases")):
+            self.client.xgroup_create(self.key("leases"), "workers", mkstream=True)
+        with self.client.pipeline() as step:
+            for name, value in (fields | dict.fromkeys(("waiting", "done", "spent", "order"), 0)).items():
+                step.hsetnx(self.key("meta"), name, value)
+            step.execute()
+
+    def forget(self, level: int) -> None:
+        """1 drops the queue; 2 also forgets pages; 3 also forgets images."""
+        doomed = self._doomed(level)
+        while keys := list(islice(doomed, 1000)):
+            self.client.unlink(*keys)
+        if level == 1 and self.client.exists(self.key("meta")):
+            self.client.hset(self.key("meta"), "waiting", 0)
+
+    def _doomed(self, level: int) -> Iterator[bytes]:
+        prefix = self.key("").encode()
+        for key in self.client.scan_iter(prefix + b"*", 1000):
+            suffix = key[len(prefix) :]
+            if suffix in (b"joining", b"workers") or suffix.startswith(b"hold:"):
+                continue
+            if level >= 3 or (level == 2 and suffix != b"images") or suffix.startswith(_QUEUE):
+                yield key

@@ -1,0 +1,133 @@
+"""The address guard, certificates, proxies and passwords."""
+
+import base64
+import gzip
+import ssl
+
+import pytest
+import trustme
+
+from crawlers.core.guard import is_public
+from crawlers.errors import InputError
+from crawlers.middlewares.proxies import read_proxy
+from crawlers.secrets import printable
+from tests.core.sites import links, paths, reasons, tree
+from tests.support.crawl import free_port
+from tests.support.server import RAW, Reply, redirect
+
+PASSWORD = "s3cret/pass@word"
+
+
+def everything_written(run):
+    files = [path for path in run.out.parent.rglob("*") if path.is_file()]
+    texts = [gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes() for path in files]
+    return b"".join([run.output.encode(), *texts])
+
+
+def test_no_link_or_redirect_leads_to_a_file_or_a_local_address_that_was_not_named(plain, serve, tmp_path):
+    (tmp_path / "private.txt").write_text("private")
+    hidden, trusted = serve({"/": "hidden"}), serve({"/": "trusted"})
+    spellings = [f"http://{host}:{hidden.port}/" for host in ("127.0.0.1", "localhost", "0x7f.1", "[::ffff:127.0.0.1]")]
+    file = (tmp_path / "private.txt").as_uri()
+    hops = {"/to-file": redirect(file), "/to-port": redirect(f"{hidden.url}/x"), "/robots.txt": redirect(hidden.url)}
+    site = serve(hops | {"/": links(file, *spellings, "/to-file", "/to-port", trusted.url)})
+    run = plain(site.url, env={"NAMED_HOSTS_ONLY": "", "TRUSTED_HOSTS": trusted.url.removeprefix("http://")})
+    assert hidden.hits == []
+    assert sorted(item["url"] for item in run.items()) == sorted([f"{site.url}/", f"{trusted.url}/"])
+    assert reasons(run, site)["/to-file"].startswith("redirect refused")
+    assert sum(row["reason"].startswith("local address refused") for row in run.failed()) == 4
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        *("10.0.0.1", "172.16.0.1", "192.168.1.1", "169.254.0.7", "100.64.0.1", "0.0.0.0", "224.0.0.1"),
+        *("::1", "::", "fe80::1", "fd00::1", "fec0::1", "::ffff:10.0.0.1", "64:ff9b::a00:1", "2002:a00:1::"),
+    ],
+)
+def test_local_addresses_are_known_in_every_form(address):
+    assert not is_public(address)
+
+
+def test_public_addresses_pass():
+    assert all(map(is_public, ["93.184.216.34", "2606:2800:220:1::1", "64:ff9b::5db8:d822"]))
+
+
+def test_a_certificate_of_unknown_origin_is_refused_and_the_setting_is_named(plain, serve):
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    trustme.CA().issue_cert("127.0.0.1").configure_cert(tls)
+    site = serve({"/": "page"}, tls=tls)
+    run = plain(site.url)
+    assert (run.code, site.hits) == (1, [])
+    assert "DOWNLOAD_VERIFY_CERTIFICATES=False" in run.output
+    assert paths(plain(site.url, settings={"DOWNLOAD_VERIFY_CERTIFICATES": False}), site) == ["/"]
+
+
+def proxy_for(serve, origin, pages):
+    """A proxy that asks for the password, and answers for the origin itself: any hit there went direct."""
+    login = "Basic " + base64.b64encode(f"user:{PASSWORD}".encode()).decode()
+
+    def answer(hit):
+        allowed = hit.headers["Proxy-Authorization"] == login
+        return pages.get(hit.path.removeprefix(origin.url)) if allowed else Reply(status=407)
+
+    return serve(answer)
+
+
+def test_dead_proxies_are_passed_over_and_their_password_is_written_nowhere(plain, serve):
+    origin, pages = serve(), tree(40)
+    working = [proxy_for(serve, origin, pages) for _ in range(2)]
+    ports = [free_port(), serve(lambda hit: RAW).port, *(proxy.port for proxy in working)]
+    proxies = ",".join(f"http://user:{PASSWORD}@127.0.0.1:{port}" for port in ports)
+    run = plain(f"{origin.url}/0", settings={"PROXIES": proxies, "RETRY_BACKOFF": 0.3}, flags=["-L", "DEBUG"])
+    assert paths(run, origin) == sorted(pages)
+    assert origin.hits == []
+    assert all(proxy.hits for proxy in working)
+    assert b"s3cret" not in everything_written(run)
+
+
+@pytest.mark.parametrize("variable", ["PROXIES", "HTTP_PROXY"])
+def test_with_all_proxies_dead_the_crawl_stops_and_nothing_goes_direct(plain, serve, variable):
+    origin = serve({"/": "page"})
+    dead = [f"http://user:wrong-s3cret@127.0.0.1:{port}" for port in (proxy_for(serve, origin, {}).port, free_port())]
+    run = plain(origin.url, env={variable: " ".join(dead) if variable == "PROXIES" else dead[0]})
+    assert (run.code, origin.hits) == (1, [])
+    assert "dead, and nothing is sent direct" in run.output
+    assert "HTTP 407" in run.output
+    assert b"s3cret" not in everything_written(run)
+
+
+@pytest.mark.parametrize(
+    ("text", "url"),
+    [
+        ("Proxy.test:8080", "http://proxy.test:8080"),
+        ("HTTPS://u:p%40@proxy.test:1/", "https://u:p%40@proxy.test:1"),
+        ("proxy.test:8080:u:p@", "http://u:p%40@proxy.test:8080"),
+    ],
+)
+def test_proxy_addresses_as_people_write_them(text, url):
+    assert read_proxy(text, "entry 1").url == url
+
+
+@pytest.mark.parametrize("text", ["socks5://u:hunter2@proxy.test:1", "u:hunter2@proxy.test:99999", "hunter2"])
+def test_a_bad_proxy_address_is_named_by_its_place_alone(text):
+    with pytest.raises(InputError, match=r"^entry 1 is") as error:
+        read_proxy(text, "entry 1")
+    assert "hunter2" not in str(error.value)
+
+
+def test_a_password_in_a_start_url_goes_to_that_origin_alone(plain, serve):
+    other = serve({"/": "page"})
+    site = serve({"/": links("/a"), "/a": redirect(other.url)})
+    start = site.url.replace("//", "//user:s3cret-word@")
+    run = plain(f"{start} {other.url}", flags=["-L", "DEBUG"])
+    assert {hit.headers["Authorization"] for hit in site.hits} == {"Basic dXNlcjpzM2NyZXQtd29yZA=="}
+    assert {hit.headers["Authorization"] for hit in other.hits} == {None}
+    assert b"s3cret" not in everything_written(run)
+
+
+def test_crawled_text_stays_text_in_a_feed_and_on_a_terminal(plain, serve, tmp_path):
+    site = serve({"/": "=1+1"})
+    plain(site.url, flags=["-O", "feed.csv"])
+    assert (tmp_path / "feed.csv").read_text().splitlines() == ["url,body", f"{site.url}/,'=1+1"]
+    assert printable("a\x1b[2J\rb") == "a\ufffd[2J\ufffdb"
