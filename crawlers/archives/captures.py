@@ -96,7 +96,9 @@ class Captures:
         return Capture(*row) if row else None
 
     def urls(self) -> Iterable[str]:
-        return (url for (url,) in self._db.execute("SELECT DISTINCT url FROM captures ORDER BY url"))
+        return (
+            url for (url,) in self._db.execute("SELECT url FROM captures GROUP BY url ORDER BY min(file), min(offset)")
+        )
 
     def noted(self, name: str) -> str | None:
         row = self._db.execute("SELECT value FROM notes WHERE name = ?", (name,)).fetchone()

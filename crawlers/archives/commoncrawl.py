@@ -11,7 +11,7 @@ from urllib.parse import quote, urlencode
 import orjson
 
 from crawlers.archives.captures import Capture, Captures, best, respelling
-from crawlers.archives.records import Answer, read_answer
+from crawlers.archives.records import UNLIMITED, Answer, read_answer
 from crawlers.errors import ForageError, InputError, Unusable
 from crawlers.web.urls import origin_of, resolve
 
@@ -75,7 +75,7 @@ class CommonCrawl:
         self._service = service
         self._captures = captures
         self._get = get
-        self._max_bytes = max_bytes
+        self._max_bytes = max_bytes or UNLIMITED
         self._turn = asyncio.Lock()  # one question at a time: the answer to one often serves all that wait
 
     async def crawls(self) -> list[str]:

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from warcio.archiveiterator import ArchiveIterator
 
 from crawlers.archives.captures import Capture, Captures, best, respelling
-from crawlers.archives.records import UNREADABLE, Answer, read_answer, status_of
+from crawlers.archives.records import UNLIMITED, UNREADABLE, Answer, read_answer, status_of
 from crawlers.errors import InputError, Unusable
 from crawlers.files import read_text
 from crawlers.web.urls import resolve
@@ -87,7 +87,7 @@ class WarcFiles:
     def __init__(self, files: Sequence[Path], captures: Captures, max_bytes: int) -> None:
         self._files = files
         self._captures = captures
-        self._max_bytes = max_bytes
+        self._max_bytes = max_bytes or UNLIMITED
 
     def index(self, pause: Callable[[], None] = lambda: None) -> list[str]:
         """Read each file through once, calling `pause` at every record. Returns a line for each damaged file."""

@@ -19,6 +19,8 @@ FRAMING = frozenset({"content-length", "content-encoding", "transfer-encoding"})
 """Headers that describe the bytes on the wire, not the page."""
 REWRITTEN = "X-Crawler-"
 """Common Crawl's prefix for such a header once it no longer describes the stored body."""
+UNLIMITED = 2**40
+"""What a size limit of 0 stands for."""
 
 _GZIP_MAGIC = b"\x1f\x8b"
 

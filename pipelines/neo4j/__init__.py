@@ -1,5 +1,6 @@
 """Neo4j: dblp's people and papers as they are found, and the link graph of a focused crawl at its end."""
 
+from pathlib import Path
 from typing import Any
 
 from scrapy.settings import BaseSettings
@@ -8,7 +9,7 @@ from crawlers.core.spider import ForageSpider
 from crawlers.dblp.database import Away, Database
 from crawlers.outputs import Item
 from pipelines.base import BatchedStore
-from pipelines.neo4j import coauthors
+from pipelines.neo4j import coauthors, links
 
 
 class Neo4jPipeline(BatchedStore):
@@ -22,7 +23,7 @@ class Neo4jPipeline(BatchedStore):
 
     @classmethod
     def wanted(cls, settings: BaseSettings, spider_class: type[ForageSpider[Any]]) -> bool:
-        return super().wanted(settings, spider_class) and coauthors.wanted(spider_class)
+        return super().wanted(settings, spider_class) and (coauthors.wanted(spider_class) or links.wanted(spider_class))
 
     @property
     def identity(self) -> str:
@@ -36,6 +37,10 @@ class Neo4jPipeline(BatchedStore):
     def write(self, items: list[Item]) -> None:
         if coauthors.wanted(self.spider_class):
             coauthors.write(self._database, items)
+
+    def finish(self, folder: Path) -> None:
+        if links.wanted(self.spider_class):
+            links.write_links(self._database, folder)
 
     def disconnect(self) -> None:
         self._database.close()

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from crawlers.focus.goals.base import Goal
 from crawlers.focus.goals.keywords import NEGATIVE_WEIGHT, KeywordGoal
 from crawlers.focus.goals.phrases import Phrases, fold
+from crawlers.focus.wordnet import Expansion, expand
 
 if TYPE_CHECKING:
-    from crawlers.focus.wordnet import Expansion
     from crawlers.web.page import Page
 
 PARTS = {"title": 100, "description": 30, "headings": 80, "text": 30, "anchors": 80}
@@ -21,6 +21,15 @@ RICH_DENSITY = 0.02
 _SHORTEST_PAGE = 100  # words; below this, one mention would make a page look rich
 _LETTERS_A_WORD = 6  # lengths are taken in characters, since some scripts have no spaces
 _MOST_MENTIONS = 1000
+
+
+def word_goal(terms: Sequence[str], scorer: str, expanded: bool) -> Goal:
+    """The scorer of that name. The dictionary scorer always uses related words."""
+    if scorer == "keywords":
+        return KeywordGoal(terms, expand=expanded)
+    if scorer == "dictionary":
+        return DictionaryScorer(terms, expand(KeywordGoal(terms).words))
+    return PageScorer(terms, expand(KeywordGoal(terms).words) if expanded else None)
 
 
 class _QueryGoal(Goal):

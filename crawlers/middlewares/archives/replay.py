@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Self
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
-from scrapy.http import Headers, Response
-from scrapy.responsetypes import responsetypes
+from scrapy.http import Response
 
 from crawlers.core.arguments import LinkArguments
 from crawlers.core.crawl import Crawl, crawl_of
@@ -42,6 +41,8 @@ class ReplayMiddleware:
         return cls(crawl, (WarcSource if args.source == "warc" else CommonCrawlSource)(crawl, args.source_url))
 
     async def process_request(self, request: Request) -> Response | None:
+        from crawlers.archives.responses import as_response
+
         meta = request.meta
         if meta.get("archive_service"):
             return None
@@ -60,9 +61,4 @@ class ReplayMiddleware:
             reason = f"truncated: the archive holds only the first {len(answer.body):,} bytes, which were read"
             await self._crawl.commit([Missed(url, reason), Count("truncated captures")])
         meta["archive_date"], meta["archive_truncated"] = answer.date, answer.truncated
-        headers = Headers()
-        for name, value in answer.headers:
-            headers.appendlist(name, value)
-        kind = responsetypes.from_args(headers=headers, url=request.url, body=answer.body)
-        flags = ["archived", "respelled"] if answer.made_up else ["archived"]
-        return kind(request.url, status=answer.status, headers=headers, body=answer.body, flags=flags, request=request)
+        return as_response(answer, request.url, request)

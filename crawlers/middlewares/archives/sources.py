@@ -39,10 +39,6 @@ def _open_captures(crawl: Crawl) -> Captures:
     return captures
 
 
-def _max_bytes(crawl: Crawl) -> int:
-    return crawl.settings.getint("DOWNLOAD_MAXSIZE") or 2**40
-
-
 class WarcSource:
     def __init__(self, crawl: Crawl, source_url: str | None) -> None:
         if not source_url:
@@ -54,7 +50,7 @@ class WarcSource:
 
     @cached_property
     def _archive(self) -> WarcFiles:
-        return WarcFiles(self._files, _open_captures(self._crawl), _max_bytes(self._crawl))
+        return WarcFiles(self._files, _open_captures(self._crawl), self._crawl.settings.getint("DOWNLOAD_MAXSIZE"))
 
     async def answer(self, url: str, spend: Callable[[], None]) -> Answer:
         async with self._indexing:
@@ -85,7 +81,9 @@ class CommonCrawlSource:
 
     @cached_property
     def _archive(self) -> CommonCrawl:
-        return CommonCrawl(self._service, _open_captures(self._crawl), self._get, _max_bytes(self._crawl))
+        return CommonCrawl(
+            self._service, _open_captures(self._crawl), self._get, self._crawl.settings.getint("DOWNLOAD_MAXSIZE")
+        )
 
     async def answer(self, url: str, spend: Callable[[], None]) -> Answer:
         name = (await self._archive.crawls())[0]

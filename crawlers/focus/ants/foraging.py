@@ -1,0 +1,111 @@
+"""A colony at work on one crawl, in terms of URLs: tasks go out, and pages, redirects and failures come back."""
+
+import re
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache, partial
+from urllib.parse import unquote
+
+import numpy as np
+
+from crawlers.focus.ants import store
+from crawlers.focus.ants.colony import Colony, Doubt
+from crawlers.focus.ants.ground import FAR, KNOWN, NOWHERE, Ground, Sight
+from crawlers.focus.ants.trails import Trails
+from crawlers.focus.ants.walks import Habits, Walks
+from crawlers.focus.learning.topic import AGAINST, BEST_WORD, FIRST_FACET, MEANING, Topic
+from crawlers.outputs import URGENT, Save, Task
+
+_EXTENSION = re.compile(r"\.\w{2,5}$")
+
+
+class Foraging:
+    """Each method that takes in an answer returns what must be committed with it."""
+
+    def __init__(
+        self, db: sqlite3.Connection, seeds: Sequence[str], topic: Topic, habits: Habits, doubt: Doubt
+    ) -> None:
+        store.create(db, habits.initial_trail)
+        self._db, self._topic = db, topic
+        self._look = lru_cache(maxsize=32768)(self._measure)
+        self._unsaved: list[tuple[int, str, float]] = []
+        self.ground = Ground(partial(store.read_links_of, db))
+        for url, look in store.read_places(db):
+            self.ground.add(url, look)
+        self._nests = [self._place(url) for url in seeds]
+        for place in self._nests:
+            self.ground.settle(place)
+        for sight in store.read_sights(db):
+            self.ground.learn(sight)
+        self.trails = Trails(store.read_trails(db))
+        self.walks = Walks(self.ground, self.trails, habits, *store.read_cycle(db))
+        self.colony = Colony(self.ground, self.walks, habits.ants, doubt)
+
+    def start(self) -> None:
+        self.colony.start(self._nests)
+
+    def nests(self) -> list[str]:
+        """The seeds, after their redirects."""
+        return [self.ground.urls[self.ground.final(place)] for place in self._nests]
+
+    def depth_of(self, task: Task) -> int:
+        place = self._place(task.url)
+        return min(task.depth, int(self.ground.depth[place]))
+
+    def next_task(self, ready: Callable[[str], bool]) -> Task | None:
+        """Tasks are urgent, so that those in flight at a kill go first afterwards."""
+        if (errand := self.colony.next_errand(ready)) is None:
+            return None
+        ground, place = self.ground, errand.place
+        source = errand.source if errand.source != NOWHERE else int(ground.parent[place])
+        parent = ground.urls[source] if source != NOWHERE else None
+        return Task(ground.urls[place], priority=URGENT, depth=int(ground.depth[place]), parent=parent, via=errand.via)
+
+    def found(self, url: str, score: float, links: Iterable[tuple[str, str]]) -> list[Save]:
+        """A page, with the URL and anchor text of each link that may be followed."""
+        looks: dict[int, float] = {}
+        for target, anchor in links:
+            place, look = self._place(target), self._look(anchor)
+            if look > looks.get(place, -np.inf):
+                looks[place] = look
+        places, their_looks = np.fromiter(looks, np.int32), np.fromiter(looks.values(), np.float16)
+        return self._report(Sight(self._place(url), score, places, their_looks))
+
+    def moved(self, task: Task, url: str) -> list[Save]:
+        return self._report(Sight(self._place(task.url), moved_to=self._place(url), via=(*task.via, task.url)))
+
+    def lost(self, url: str) -> list[Save]:
+        return self._report(Sight(self._place(url)))
+
+    def wind_up(self) -> list[Save]:
+        self.colony.wind_up()
+        return store.save_walks(self.walks.cycle, self.walks.moves, self.trails.changes())
+
+    def shortest_ways(self) -> Iterator[tuple[int, str | None, str]]:
+        """The depth, parent and URL of each page, by the shortest way known now."""
+        ground = self.ground
+        for place in np.flatnonzero((ground.state == KNOWN) & (ground.depth < FAR)).tolist():
+            parent = int(ground.parent[place])
+            yield int(ground.depth[place]), ground.urls[parent] if parent != NOWHERE else None, ground.urls[place]
+
+    def _report(self, sight: Sight) -> list[Save]:
+        self.colony.report(sight)
+        store.add_places(self._db, self._unsaved)
+        self._unsaved = []
+        walks = store.save_walks(self.walks.cycle, self.walks.moves, self.trails.changes())
+        return [save for save in (store.save_sight(sight), *walks) if save.rows]
+
+    def _place(self, url: str) -> int:
+        if (place := self.ground.find(url)) is None:
+            look = self._measure(_EXTENSION.sub("", unquote(url.split("/", 3)[3])))
+            place = self.ground.add(url, look)
+            self._unsaved.append((place, url, look))
+        return place
+
+    def _measure(self, text: str) -> float:
+        """Near 0 for text that has nothing to do with the goal's words, and over 1 for text made of them."""
+        if not self._topic.words:
+            return 0.0
+        match = self._topic.read(text).match.tolist()
+        against = 0.5 * match[AGAINST] ** 2
+        return float(0.3 * match[MEANING] + 0.7 * match[BEST_WORD] + 0.4 * max(match[FIRST_FACET:]) - against)

@@ -1,0 +1,193 @@
+"""What the colony knows of the web: each URL seen is a numbered place, and a fetched one has a score and links."""
+
+import zlib
+from collections import OrderedDict
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crawlers.web.urls import canonical
+
+Places: TypeAlias = NDArray[np.int32]
+
+UNSEEN, CLAIMED, KNOWN, DEAD, SPURNED = range(5)
+"""A spurned place is not to be fetched, unless another page links to it."""
+FAR = 2**30
+NOWHERE = -1
+PAGES_IN_MEMORY = 8192
+"""The links of pages that no ant has stood on for longer are read back from the run's database."""
+
+_UNVOUCHED = 0.02
+"""As much doubt as a worthless page of 50 links casts on each, so that one long list does not vouch for much."""
+_EVIDENT = 1.0
+"""Trails speak for links that do not speak for themselves: a trail's pull fades as promise rises to this."""
+
+
+class Sight(NamedTuple):
+    """What fetching a place showed. With neither a score nor a new address, it failed."""
+
+    place: int
+    score: float | None = None
+    links: Places = np.zeros(0, np.int32)
+    looks: NDArray[np.float16] = np.zeros(0, np.float16)
+    """How promising the best anchor of each link is."""
+    moved_to: int | None = None
+    via: tuple[str, ...] = ()
+    """With `moved_to`, the addresses that have redirected so far."""
+
+
+class Ground:
+    """A place's promise is the look of its URL and best anchor, the mean score of the pages that link to it, and the
+    pull of their trails."""
+
+    def __init__(self, stored_links: Callable[[int], Places]) -> None:
+        self.urls: list[str] = []
+        self._numbers: dict[str, int] = {}
+        self._links: OrderedDict[int, Places] = OrderedDict()
+        self._stored_links = stored_links
+        self._fills: dict[str, float] = {}
+        self._any_moved = False
+        self.state = self._column("state", np.int8, UNSEEN)
+        self.depth = self._column("depth", np.int32, FAR)
+        self.parent = self._column("parent", np.int32, NOWHERE)
+        self.score = self._column("score", np.float32, 0)
+        self.promise = self._column("promise", np.float64, -np.inf)
+        self._open = self._column("_open", np.float64, -np.inf)  # the promise of unseen places only
+        self._moved_to = self._column("_moved_to", np.int32, NOWHERE)
+        self._url_look = self._column("_url_look", np.float64, 0)
+        self._anchor_look = self._column("_anchor_look", np.float32, -1)
+        self._praise = self._column("_praise", np.float32, 0)
+        self._voices = self._column("_voices", np.float32, 0)
+        self._lure = self._column("_lure", np.float32, 0)
+        self._doubt = self._column("_doubt", np.float32, 0)
+
+    def find(self, url: str) -> int | None:
+        return self._numbers.get(canonical(url))
+
+    def add(self, url: str, look: float) -> int:
+        place = self._numbers[canonical(url)] = len(self.urls)
+        self.urls.append(url)
+        if place == len(self.state):
+            for name, fill in self._fills.items():
+                column = getattr(self, name)
+                setattr(self, name, np.concatenate([column, np.full_like(column, fill)]))
+        # Numbers depend on which answer came first, so ties are broken by the URL's path.
+        self._url_look[place] = look + zlib.crc32(url.split("/", 3)[3].encode()) * 1e-14
+        return place
+
+    def settle(self, place: int) -> None:
+        """Make it a seed."""
+        self.depth[place] = 0
+
+    def final(self, place: int) -> int:
+        """Where a place's redirects end."""
+        while (target := int(self._moved_to[place])) != NOWHERE:
+            place = target
+        return place
+
+    def links(self, place: int) -> Places:
+        """Where a known page's links lead, after the redirects known so far."""
+        if (links := self._links.get(place)) is None:
+            links = self._stored_links(place)
+        self._keep(place, links)
+        while self._any_moved and (moved := self._moved_to[links] != NOWHERE).any():
+            links = np.where(moved, self._moved_to[links], links)
+        return links
+
+    def mark(self, place: int, state: int) -> None:
+        self.state[place] = state
+        self._open[place] = self.promise[place] if state == UNSEEN else -np.inf
+
+    def put_off(self, place: int, doubt: float) -> bool:
+        """Take this much off a place's promise. False if that has been done already."""
+        if np.float32(doubt) <= self._doubt[place]:
+            return False
+        self._doubt[place] = doubt
+        self._appraise(np.array([place], np.int32))
+        return True
+
+    def lure(self, source: int, pull: float) -> None:
+        """Add the pull of a page's trail to the promise of its untried links. A link keeps the strongest pull."""
+        if self.state[source] == KNOWN:
+            links = self.links(source)
+            links = links[(self.state[links] == UNSEEN) & (self._lure[links] < pull)]
+            self._lure[links] = pull
+            self._appraise(links)
+
+    def clear_lures(self) -> None:
+        lured = np.flatnonzero(self._lure).astype(np.int32)
+        self._lure[lured] = 0
+        self._appraise(lured)
+
+    def learn(self, sight: Sight) -> None:
+        place = sight.place
+        self.mark(place, DEAD if sight.score is None else KNOWN)
+        if sight.moved_to is not None:
+            self._move(place, self.final(sight.moved_to))
+        elif sight.score is not None:
+            self.score[place] = sight.score
+            self._keep(place, sight.links)
+            if len(links := self.links(place)):
+                self._anchor_look[links] = np.maximum(self._anchor_look[links], sight.looks)
+                self._praise[links] += sight.score / len(links)
+                self._voices[links] += 1 / len(links)
+                self.state[links[self.state[links] == SPURNED]] = UNSEEN
+                self._appraise(links)
+                self._shorten_from(place)
+
+    def best_unseen(self, reach: int) -> int | None:
+        """The most promising place that is not yet claimed, at most `reach` links from a seed."""
+        values = self._open[: len(self.urls)]
+        if self.depth[place := int(values.argmax())] > reach:
+            values = np.where(self.depth[: len(values)] <= reach, values, -np.inf)
+            place = int(values.argmax())
+        return place if values[place] > -np.inf else None
+
+    def route(self, place: int) -> list[int]:
+        """The shortest known way from a seed."""
+        route = [place]
+        while (place := int(self.parent[place])) != NOWHERE:
+            route.append(place)
+        return route[::-1]
+
+    def _column(self, name: str, kind: type, fill: float) -> NDArray[Any]:
+        self._fills[name] = fill
+        return np.full(256, fill, kind)
+
+    def _keep(self, place: int, links: Places) -> None:
+        self._links[place] = links
+        self._links.move_to_end(place)
+        if len(self._links) > PAGES_IN_MEMORY:
+            self._links.popitem(last=False)
+
+    def _appraise(self, places: Places) -> None:
+        looks = (self._anchor_look[places] + self._url_look[places]) / 2
+        evident = looks + self._praise[places] / (self._voices[places] + _UNVOUCHED)
+        lure = self._lure[places] * np.minimum(np.maximum(1 - evident / _EVIDENT, 0), 1)
+        promise = evident + lure - self._doubt[places]
+        self.promise[places] = promise
+        self._open[places] = np.where(self.state[places] == UNSEEN, promise, -np.inf)
+
+    def _move(self, place: int, target: int) -> None:
+        """A redirect is no step: its target takes over what was known of the old address."""
+        if target == place:
+            return
+        self._moved_to[place], self._any_moved = target, True
+        self._anchor_look[target] = max(self._anchor_look[target], self._anchor_look[place])
+        self._praise[target] += self._praise[place]
+        self._voices[target] += self._voices[place]
+        self._appraise(np.array([target], np.int32))
+        if self.depth[place] < self.depth[target]:
+            self.depth[target], self.parent[target] = self.depth[place], self.parent[place]
+            if self.state[target] == KNOWN:
+                self._shorten_from(target)
+
+    def _shorten_from(self, start: int) -> None:
+        queue = [start]
+        for place in queue:
+            links, depth = self.links(place), self.depth[place] + 1
+            nearer = links[self.depth[links] > depth]
+            self.depth[nearer], self.parent[nearer] = depth, place
+            queue += nearer[self.state[nearer] == KNOWN].tolist()

@@ -1,0 +1,97 @@
+"""The graph of a crawl's pages and the links between them, from a focused run or from WARC files."""
+
+import re
+import sqlite3
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+from xml.sax.saxutils import quoteattr
+
+from crawlers.files import replacing
+from crawlers.focus import tables
+from crawlers.focus.ants import store
+
+GEXF_FILE = "links.gexf"
+FORMAT = 1
+
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_GEXF_HEAD = f"""<?xml version="1.0" encoding="UTF-8"?>
+<gexf xmlns="http://www.gexf.net/1.2draft" version="1.2">
+<meta><creator>Forage</creator><description>Link graph, format {FORMAT}</description></meta>
+<graph defaultedgetype="directed" mode="static">
+<attributes class="node">
+<attribute id="title" title="title" type="string"/>
+<attribute id="score" title="score" type="double"/>
+<attribute id="depth" title="depth" type="integer"/>
+</attributes>
+<attributes class="edge"><attribute id="trail" title="trail" type="double"/></attributes>
+"""
+
+
+class Webpage(NamedTuple):
+    url: str
+    title: str
+    score: float | None = None
+    depth: int | None = None
+
+
+class Edge(NamedTuple):
+    source: str
+    target: str
+    trail: float | None = None
+
+
+@dataclass(frozen=True)
+class LinkGraph:
+    """Both parts are read as they are needed. A link is in it once, and only if both of its ends are."""
+
+    pages: Callable[[], Iterator[Webpage]]
+    edges: Callable[[], Iterator[Edge]]
+
+
+def has_graph(db: sqlite3.Connection) -> bool:
+    """Whether this is the database of a focused run."""
+    return db.execute("SELECT 1 FROM pragma_table_info('pages') WHERE name = 'score'").fetchone() is not None
+
+
+def graph_of_run(db: sqlite3.Connection) -> LinkGraph:
+    def pages() -> Iterator[Webpage]:
+        return map(Webpage._make, db.execute("SELECT url, title, round(score, 4), depth FROM pages ORDER BY id"))
+
+    def edges() -> Iterator[Edge]:
+        fetched = {url for (url,) in db.execute("SELECT url FROM pages")}
+        for link in store.read_links(db) if store.exists(db) else tables.read_links(db):
+            if link[1] in fetched and link[0] in fetched and link[0] != link[1]:
+                yield Edge(*link)
+
+    return LinkGraph(pages, edges)
+
+
+def write_gexf(graph: LinkGraph, path: Path) -> tuple[int, int]:
+    """Written line by line, since a graph library would hold every link in memory. Returns how many of each."""
+    numbers: dict[str, int] = {}
+    count = 0
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8") as file:
+        file.write(f"{_GEXF_HEAD}<nodes>\n")
+        for page in graph.pages():
+            number = numbers[page.url] = len(numbers)
+            values = _values(title=page.title, score=page.score, depth=page.depth)
+            file.write(f'<node id="{number}" label={_quoted(page.url)}>{values}</node>\n')
+        file.write("</nodes>\n<edges>\n")
+        for count, (source, target, trail) in enumerate(graph.edges(), 1):
+            rest = (
+                "/>" if trail is None else f'><attvalues><attvalue for="trail" value="{trail:.4g}"/></attvalues></edge>'
+            )
+            file.write(f'<edge id="{count}" source="{numbers[source]}" target="{numbers[target]}"{rest}\n')
+        file.write("</edges>\n</graph>\n</gexf>\n")
+    return len(numbers), count
+
+
+def _values(**values: object) -> str:
+    given = (f'<attvalue for="{name}" value={_quoted(value)}/>' for name, value in values.items() if value is not None)
+    return f"<attvalues>{''.join(given)}</attvalues>"
+
+
+def _quoted(value: object) -> str:
+    return quoteattr(_NOT_XML.sub("", str(value)))
