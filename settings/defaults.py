@@ -4,8 +4,10 @@ import os
 
 from platformdirs import user_cache_dir
 
+from crawlers import __version__
+
 # Say who we are. robots.txt rules for `Forage` apply.
-USER_AGENT = "Forage/0.1 (a research crawler built on Scrapy)"
+USER_AGENT = f"Forage/{__version__} (a research crawler built on Scrapy)"
 ROBOTSTXT_OBEY = True
 
 # A few requests a second to one host, fewer when it answers slowly; many hosts at once.

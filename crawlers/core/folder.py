@@ -5,11 +5,11 @@ import json
 import os
 import time
 from datetime import UTC, datetime
-from importlib.metadata import version
 from itertools import count
 from pathlib import Path
 from typing import Any
 
+from crawlers import __version__
 from crawlers.errors import InputError
 from crawlers.files import replacing
 from crawlers.secrets import redact_values
@@ -109,7 +109,7 @@ class RunFolder:
                     )
         for scratch in self.path.glob(f"{_SCRATCH}*"):
             scratch.unlink()
-        meta |= {"format": FORMAT, "version": version("scrapy-forage"), "arguments": redact_values(given)}
+        meta |= {"format": FORMAT, "version": __version__, "arguments": redact_values(given)}
         self._write("meta.json", meta)
         self._write("params.json", params)
 
