@@ -1,0 +1,201 @@
+"""The base of the spiders that learn which links pay. A subclass says what a page is worth."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from html import escape
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from scrapy.http import Response, TextResponse
+
+from crawlers.core.guides import BreadthFirst, Learning
+from crawlers.core.learning_arguments import LearningArguments
+from crawlers.core.learning_record import Record
+from crawlers.core.spider import ForageSpider
+from crawlers.errors import InputError, Unusable
+from crawlers.files import write_csv
+from crawlers.focus import tables
+from crawlers.focus.cdr import cdr_item
+from crawlers.focus.checkpoints import write_checkpoint
+from crawlers.focus.sites import Sites
+from crawlers.focus.tables import Step
+from crawlers.frontier.base import Ready
+from crawlers.outputs import Item, Output, Save, Task
+from crawlers.web.page import Link, Page, is_html
+from crawlers.web.scope import Scope, site_of
+from crawlers.web.traps import Traps
+from crawlers.web.urls import canonical
+
+if TYPE_CHECKING:
+    from crawlers.focus.learning.policy import Policy
+
+L = TypeVar("L", bound=LearningArguments)
+
+PLAIN_TEXT_REWARD = 0.5
+"""The share of its score that a plain text file earns the learner: it leads nowhere, and often repeats a page."""
+
+
+class LearningSpider(ForageSpider[L]):
+    """A subclass sets these attributes in its `prepare`, before it calls this one's."""
+
+    words: Sequence[str] = ()
+    avoid: Sequence[str] = ()
+    """What links to wanted and to unwanted pages may be about."""
+    keywords: Sequence[str] = ()
+    """The goal, if it is keywords."""
+    relevant: float = 0.5
+    site_done_at: float | None = None
+    exports_pages: bool = True
+    """Whether each page gives an item, besides what `judge` returns."""
+    starts: Sequence[str] = ()
+    """Default: `start_urls`."""
+
+    def judge(self, response: Response, page: Page, task: Task) -> tuple[float, list[Output]]:
+        """A page's score, from 0 to 1, and any outputs to commit with it."""
+        raise NotImplementedError
+
+    def extras(self, page: Page) -> dict[str, Any]:
+        """Fields for the item of a relevant page."""
+        return {}
+
+    def prepare(self) -> None:
+        self.starts = self.starts or self.args.start_urls
+        if not self.starts:
+            raise InputError("-a start_urls=... is required: URLs, or a file with one a line")
+        if self.args.baseline and self.args.model:
+            raise InputError("baseline=1 crawls breadth first, so it has no use for model")
+        self._policy = None if self.args.baseline else self._make_policy()
+
+    def restore(self) -> None:
+        args, db = self.args, self.db
+        db.executescript(tables.SCHEMA)
+        self._traps = Traps(db)
+        self._sites = Sites(db, args.max_requests_per_domain, args.max_relevant_pages_per_domain)
+        self._scope = Scope(args.scope, (self.trust(url) for url in self.starts))
+        for site in self._sites if args.scope == "site" else ():
+            self._scope.add(f"http://{site}/")
+        parts = db, self.frontier, self._traps.doubt
+        self._guide = Learning(*parts, self._policy) if self._policy else BreadthFirst(*parts)
+        self._record = Record(self.crawl, self._sites)
+
+    def seeds(self) -> Iterator[Output]:
+        return (self.seed(url) for url in self.starts)
+
+    def choose(self, ready: Ready) -> Task | None:
+        return self._guide.choose(ready)
+
+    def wants(self, task: Task) -> bool:
+        allowed = task.parent is None or bool(task.via) or self._traps.allows(task.url, task.parent)
+        return allowed and self._sites.admit(site_of(task.url), _asked(task))
+
+    def redirected(self, task: Task, url: str) -> Iterator[Output]:
+        self._take_in(url if task.parent is None else task.url)
+        if known := tables.followed_to(self.db, canonical(url)):
+            if canonical(url) != canonical(task.url):
+                yield from self._step(task, Step(_asked(task), known, task.depth, 0.0, "", []))
+        elif not self._scope.allows(url):
+            raise Unusable(f"redirected out of scope: to {url}")
+        yield task.redirected(url)
+
+    def parse_page(self, response: Response, task: Task) -> Iterator[Output]:
+        page = _page_of(response, task)
+        self._take_in(task.url)
+        score, outputs = self.judge(response, page, task)
+        relevant = score >= self.relevant
+        extras = self.extras(page) if relevant else {}
+        visit = self._traps.visit(page, task.parent)
+        links = list(zip(visit.urls, page.links, strict=True))
+        reward = 0.0 if visit.duplicate_of else score if is_html(response) else score * PLAIN_TEXT_REWARD
+        predicted = self._guide.predicted(_asked(task))
+        yield from (*outputs, *visit.saves)
+        yield Save(tables.ADD_PAGE, [(page.url, score, task.depth, page.title, task.parent, predicted, relevant)])
+        yield from self._record.page(page, score, relevant=relevant)
+        yield from self._step(task, Step(_asked(task), page.url, task.depth, reward, page.title, []), links, score)
+        if self.exports_pages:
+            stats = self._record.stats(self._guide.steps, task, reward, predicted)
+            yield extras | self._item(response, task, stats) | {"score": score, "title": page.title}
+
+    def failed(self, task: Task, reason: Unusable) -> Iterator[Output]:
+        return self._step(task, Step(_asked(task), task.url, task.depth, 0.0, "", []))
+
+    def finish(self) -> None:
+        write_csv(self.folder / "pages.csv", ("url", "score", "depth", "title"), tables.best_pages(self.db))
+        self._guide.close()
+        self._record.close(self._guide.steps, self._guide.norms())
+        self._checkpoint()
+
+    def progress(self) -> dict[str, object]:
+        return self._record.progress()
+
+    def summary(self) -> list[str]:
+        return self._record.summary()
+
+    def _make_policy(self) -> Policy:
+        from dataclasses import replace
+
+        from crawlers.focus.learning.model import Model
+        from crawlers.focus.learning.policy import Policy
+        from crawlers.focus.learning.topic import Topic
+
+        tuning, words, avoid = self.args.tuning(), self.words, self.avoid
+        model = Model.load(self.args.model) if self.args.model else None
+        if model:
+            for name, value in model.switches.items():
+                if name in self.given and getattr(tuning, name) != value:
+                    raise InputError(f"{name}: {self.args.model} was trained with {name}={value:d}")
+            tuning = replace(tuning, **model.switches)
+            words, avoid = (words, avoid) if words else (model.words, model.avoid)
+        return Policy(Topic(words, avoid, embeddings=tuning.use_embeddings), tuning, model)
+
+    def _take_in(self, url: str) -> None:
+        """A task's own site is in scope: a seed may have redirected there, for this worker or another."""
+        if self.args.scope == "site":
+            self._scope.add(url)
+
+    def _step(
+        self, task: Task, step: Step, links: Sequence[tuple[str, Link]] = (), score: float | None = None
+    ) -> Iterator[Output]:
+        site, deepest = site_of(task.url), self.args.depth is not None and task.depth >= self.args.depth
+        relevant = score is not None and score >= self.relevant
+        done = score is not None and self.site_done_at is not None and score >= self.site_done_at
+        yield self._sites.note(site, step.asked, relevant=relevant, done=done)
+
+        def is_new(url: str) -> bool | None:
+            if not self._scope.allows(url):
+                return None
+            if deepest or self._sites.closed(site_of(url)) or tables.followed_to(self.db, canonical(url)):
+                return False
+            return self._traps.allows(url, step.url)
+
+        yield from self._guide.follow(step, links, is_new)
+        if self._sites.closed(site):
+            self._guide.drop_site(site)
+        self._record.step(self._guide.steps, step.reward, self._guide.norms())
+        if self._guide.steps % self.args.checkpoint_interval == 0:
+            self._checkpoint()
+
+    def _item(self, response: Response, task: Task, stats: dict[str, Any]) -> Item:
+        if not self.args.export_cdr:
+            return {"_type": "stats", "url": task.url, **stats}
+        headers = {name.lower(): value for name, value in response.headers.to_unicode_dict().items()}
+        return cdr_item(task.url, response.text, headers, {"depth": task.depth, "parent": task.parent, "stats": stats})
+
+    def _checkpoint(self) -> None:
+        if model := self._guide.model():
+            model.keywords, model.mean_reward = list(self.keywords), self._record.mean_score
+        step = None if self.args.checkpoint_latest else self._guide.steps
+        write_checkpoint(self.args.checkpoint_path or self.folder, step, model, self._guide.queue())
+
+
+def _asked(task: Task) -> str:
+    """The URL as it was linked to, before any redirect."""
+    return task.via[0] if task.via else task.url
+
+
+def _page_of(response: Response, task: Task) -> Page:
+    if is_html(response):
+        return Page(task.url, response.text)
+    stated = (response.headers.get("Content-Type") or b"no stated type").decode("latin-1").partition(";")[0].lower()
+    if isinstance(response, TextResponse) and stated == "text/plain":
+        return Page(task.url, f"<pre>{escape(response.text)}</pre>")
+    raise Unusable(f"not a web page: {stated}")

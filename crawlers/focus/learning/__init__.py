@@ -1,0 +1,1 @@
+"""Learning which links lead to wanted pages."""

@@ -1,0 +1,100 @@
+"""What a link's feature vector holds, and the weights that a crawl starts with. Model files depend on all of it."""
+
+import zlib
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from crawlers.focus.embeddings import Floats
+from crawlers.focus.learning.topic import GIST
+
+
+class Group(NamedTuple):
+    """Labels of one kind. Each label has a weight of its own, which starts at 0."""
+
+    room: int
+    scale: float
+    """How far the group as a whole is expected to move a link's score."""
+    reads: str | None
+    """How a label is shown. Without this it only makes sense within one crawl, and is left out of model files."""
+
+
+GROUPS = {
+    "folder": Group(5, 0.7, "URL under {}"),
+    "prefix": Group(5, 0.6, "URL like {}"),
+    "url": Group(8, 0.6, "URL word '{}'"),
+    "shape": Group(2, 0.3, "URL shape {}"),
+    "anchor": Group(12, 0.45, "anchor word '{}'"),
+    "context": Group(8, 0.3, "word '{}' beside the link"),
+    "path": Group(3, 0.3, "link inside <{}>"),
+    "block": Group(4, 0.4, None),
+    "near": Group(4, 0.3, None),
+    "parent": Group(16, 0.6, None),
+}
+
+
+class Measure(NamedTuple):
+    """A number, from 0 to about 1, that every link has."""
+
+    prior: float
+    reads: str
+
+
+MEASURES = {
+    "one": Measure(0.0, "any link"),
+    "a_mean": Measure(0.2, "anchor is on the topic"),
+    "a_best": Measure(0.1, "an anchor word is on the topic"),
+    "n_mean": Measure(0.1, "file name is on the topic"),
+    "n_best": Measure(0.1, "a file name word is on the topic"),
+    "f_mean": Measure(0.2, "folder is on the topic"),
+    "f_best": Measure(0.1, "a folder word is on the topic"),
+    "c_mean": Measure(0.1, "text beside the link is on the topic"),
+    "c_best": Measure(0.05, "a word beside the link is on the topic"),
+    "h_mean": Measure(0.08, "heading above the link is on the topic"),
+    "own_cov": Measure(0.1, "share of the keywords in anchors and URL"),
+    "all_cov": Measure(0.1, "share of the keywords in and beside the link"),
+    "against": Measure(-0.2, "anchor or URL is close to a negative keyword"),
+    "p_mean": Measure(0.4, "mean reward of the pages that link to it"),
+    "p_focus": Measure(0.05, "a rewarding page with few links links to it"),
+    "p_top": Measure(0.1, "pages that link to it have titles on the topic"),
+    "p_sum": Measure(0.0, "total reward of the pages that link to it"),
+    "p_n": Measure(0.0, "many pages link to it"),
+    "p_few": Measure(0.08, "pages with few links link to it"),
+    "looks": Measure(0.0, "it has many different anchors"),
+    "depth": Measure(-0.05, "far from the start"),
+    "hub_u": Measure(0.1, "file name suggests a list of pages"),
+    "hub_a": Measure(0.1, "anchor suggests a list of pages"),
+    "slashes": Measure(-0.15, "deep in the site's folders"),
+    "namelen": Measure(-0.03, "long file name"),
+    "ext": Measure(-0.2, "file name suggests source code or data"),
+}
+MEASURE_SCALE = 0.5
+GIST_SCALE = 0.5
+
+ANCHOR, NAME, FOLDER, CONTEXT, HEADING = range(SOURCES := 5)
+SUMS = 6
+
+FIRST = dict(zip(GROUPS, accumulate((group.room for group in GROUPS.values()), initial=0), strict=False))
+"""Each group's first column. The measures follow the labels, and the gist follows them."""
+LABELS = sum(group.room for group in GROUPS.values())
+FIXED = len(MEASURES) + GIST
+WIDTH = LABELS + FIXED
+WEIGHTS = 1 << 20
+"""Weight 0 is for padding, the next are the measures' and the gist's, and labels are hashed to the rest."""
+
+
+def weight_id(label: str) -> int:
+    """A label is its group's name, a space and a text."""
+    return 1 + FIXED + zlib.crc32(label.encode(errors="replace")) % (WEIGHTS - FIXED - 1)
+
+
+def readable(label: str) -> str:
+    group, _, text = label.partition(" ")
+    return (GROUPS[group].reads or "{}").format(text)
+
+
+def prior_weights() -> Floats:
+    weights = np.zeros(WEIGHTS, np.float32)
+    weights[1 : 1 + len(MEASURES)] = [measure.prior / MEASURE_SCALE for measure in MEASURES.values()]
+    return weights

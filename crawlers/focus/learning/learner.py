@@ -1,0 +1,95 @@
+"""Q-learning with a linear model: what is it worth to follow a link, now and through the links that it opens?"""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from crawlers.focus.embeddings import Floats
+from crawlers.focus.learning.layout import WIDTH
+from crawlers.focus.learning.table import LinkTable, Rows
+from crawlers.focus.learning.tuning import Tuning
+
+_MAX_ITERATIONS = 30
+_TOLERANCE = 1e-5
+_ALWAYS_REPLAYED = 0.2
+"""The share of a sample that is given to the newest experiences."""
+
+
+def predict(weights: Floats, table: LinkTable, rows: Rows | slice) -> Floats:
+    values: Floats = np.einsum("ij,ij->i", weights.take(table.ids[rows]), table.values[rows])
+    return values
+
+
+class QLearner:
+    """An experience is a row of the table, so its features keep up with every link to it that is seen later.
+
+    A fit is a ridge regression towards the weights that the crawl started with, solved afresh on a sample of the
+    replay memory. Unlike gradient steps, that makes full use of the first few pages.
+    """
+
+    def __init__(self, start: Floats, tuning: Tuning, random: np.random.Generator) -> None:
+        self.start = start
+        self.online = start.copy()
+        self.target = start.copy()
+        self.replay: list[int] = []
+        self.switched_at = 0
+        self.norms = {"online": 0.0, "target": 0.0}
+        """How far each model is from the start."""
+        self._tuning, self._random = tuning, random
+
+    def remember(self, row: int) -> None:
+        self.replay.append(row)
+        if len(self.replay) > self._tuning.replay_maxsize:
+            del self.replay[self._random.integers(len(self.replay) - 1)]
+
+    def fit(self, table: LinkTable, step: int) -> None:
+        if not self.replay:
+            return
+        if step - self.switched_at >= self._tuning.steps_before_switch:
+            self.target, self.switched_at = self.online.copy(), step
+            self.norms["target"] = self.norms["online"]
+        rows = self._sample()
+        wanted = table.gain[rows] + self._tuning.gamma * self._value_ahead(table, rows)
+        used, columns = np.unique(table.ids[rows], return_inverse=True)
+        starts = np.arange(len(rows) + 1) * WIDTH
+        features = csr_array((table.values[rows].ravel(), columns.ravel(), starts), shape=(len(rows), len(used)))
+        change = _ridge(features, wanted - features @ self.start[used], self._tuning.clf_alpha)
+        self.online[:] = self.start
+        self.online[used] += change
+        self.norms["online"] = float(np.sqrt(np.square(change).sum()))
+
+    def _sample(self) -> Rows:
+        rows, size = np.array(self.replay), self._tuning.replay_sample_size
+        if len(rows) <= size:
+            return rows
+        older = len(rows) - int(size * _ALWAYS_REPLAYED)
+        return np.append(self._random.choice(rows[:older], size - len(rows) + older, replace=False), rows[older:])
+
+    def _value_ahead(self, table: LinkTable, rows: Rows) -> Floats:
+        """The worth of the best link that each page brought. Links known before it, such as menus, add nothing."""
+        children = table.children[rows].astype(np.intp) - 1
+        real = children >= 0
+        by_target = np.zeros(children.shape, np.float32)
+        by_target[real] = predict(self.target, table, children[real])
+        ranking = by_target.copy()
+        if self._tuning.double:
+            ranking[real] = predict(self.online, table, children[real])
+        best: Floats = by_target[np.arange(len(rows)), ranking.argmax(axis=1)]
+        return best.clip(0, 1 / (1 - self._tuning.gamma))
+
+
+def _ridge(features: csr_array, wanted: Floats, alpha: float) -> Floats:
+    """Conjugate gradients on the dual problem, which has one unknown an experience."""
+    transposed = features.T
+    dual, residual = np.zeros_like(wanted), wanted.copy()
+    direction, error = residual.copy(), float(residual @ residual)
+    for _ in range(_MAX_ITERATIONS):
+        if error < _TOLERANCE * len(wanted):
+            break
+        image = features @ (transposed @ direction) + alpha * direction
+        length = error / float(direction @ image)
+        dual += length * direction
+        residual -= length * image
+        before, error = error, float(residual @ residual)
+        direction = residual + error / before * direction
+    weights: Floats = transposed @ dual
+    return weights

@@ -1,0 +1,246 @@
+"""The learning crawler's choice of links, with no engine around it: pages go in, and links come out."""
+
+import io
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from crawlers.focus.learning.archive import read_archive, write_archive
+from crawlers.focus.learning.curiosity import Curiosity
+from crawlers.focus.learning.features import Features
+from crawlers.focus.learning.layout import prior_weights, weight_id
+from crawlers.focus.learning.learner import QLearner, predict
+from crawlers.focus.learning.model import Model
+from crawlers.focus.learning.queue import HostQueue
+from crawlers.focus.learning.sightings import anchor_bit
+from crawlers.focus.learning.table import CHILDREN, LEARNED, TAKEN, WAITING, LinkTable, Rows
+from crawlers.focus.learning.topic import MEANING, Topic
+from crawlers.focus.learning.tuning import Tuning
+from crawlers.focus.tables import Step, url_of
+from crawlers.web.urls import canonical
+
+MAX_WAITING = 20_000
+"""Links held in memory. Past it the worst third stay in the frontier alone, until there is room again."""
+STATE_FORMAT = 1
+POWER = 2.0
+"""Rewards are raised to this power: one page right on the topic is worth more than two that touch on it."""
+
+_FIT_EVERY = 2, 100
+"""Steps between fits: a twentieth of those so far, within these bounds."""
+_DOUBT = 10.0
+_MAX_TAKEN = 1000
+_CHUNK = 4096
+
+
+class Candidate(NamedTuple):
+    url: str
+    parent: str
+    depth: int
+    score: float
+
+
+class Policy:
+    def __init__(self, topic: Topic, tuning: Tuning, model: Model | None = None) -> None:
+        self.topic, self.tuning, self.steps = topic, tuning, 0
+        self.table = LinkTable()
+        self.features = Features(self.table, topic, tuning)
+        self._random = np.random.default_rng(tuning.seed)
+        self._model = model
+        self.learner = QLearner(model.weights() if model else prior_weights(), tuning, self._random)
+        self._curiosity = Curiosity(tuning.curiosity)
+        self._queue = HostQueue(tuning.balancing_temperature, self._random)
+        self._fitted_at = self._tidied_at = 0
+
+    def learn(self, step: Step) -> list[Candidate]:
+        """Take in what came of a link, chosen here or not. Returns the links that are new."""
+        table, self.steps = self.table, self.steps + 1
+        row = self._close(step.asked, step.depth)
+        if step.url != step.asked:
+            self._close(step.url, step.depth)
+        gain = min(max(step.reward, 0.0), 1.0) ** POWER
+        new = self._see(step, gain)
+        topical = float(self.topic.read(step.title).match[MEANING])
+        table.gain[row] = gain + self._curiosity.gain(len(new), len(step.links), topical)
+        best = new[np.argsort(-self._queue.priority[new], kind="stable")[:CHILDREN]]
+        table.children[row, : len(best)] = best + 1
+        if table.looks[row] and table.state[row] != LEARNED:  # a seed came by no link, so it teaches nothing
+            self.learner.remember(row)
+        table.state[row] = LEARNED
+        if self.steps - self._fitted_at >= min(max(self.steps // 20, _FIT_EVERY[0]), _FIT_EVERY[1]):
+            self._fit()
+        return self._candidates(new)
+
+    def adopt(self, links: Iterable[tuple[str, str, int, str]]) -> None:
+        """Take in waiting links that are not in memory, each as its URL, parent, depth and anchor."""
+        rows = []
+        for url, parent, depth, anchor in links:
+            if (key := canonical(url)) not in self.table.rows:
+                rows.append(self._add(key, url, parent, depth))
+                self.features.read_anchor(rows[-1], parent, 0, [anchor, "", "", ""])
+        self._queue.extend(self.table.urls)
+        self._curiosity.note_new(self.table, np.array(rows, np.intp))
+        self._refresh(np.array(rows, np.intp))
+
+    def choose(
+        self, ready: Callable[[str], bool], doubt: Callable[[str, str], float] = lambda url, parent: 0.0
+    ) -> Candidate | None:
+        """The link to follow now, of a host that is ready. It is not offered again."""
+        table = self.table
+        at_random = bool(self.tuning.eps) and self._random.random() < self.tuning.eps
+        while (row := self._queue.pick(ready, at_random=at_random)) is not None:
+            doubted = np.float32(doubt(table.urls[row], table.parents[row]))
+            if doubted <= table.doubt[row]:
+                table.state[row] = TAKEN
+                self._queue.take(row)
+                self._curiosity.note_followed(table, row)
+                return Candidate(table.urls[row], table.parents[row], int(table.depth[row]), self._predict(row))
+            table.doubt[row] = doubted
+            self._score(np.array([row]))
+        return None
+
+    def predicted(self, url: str) -> float | None:
+        row = self.table.rows.get(canonical(url))
+        return self._predict(row) if row is not None and self.table.looks[row] else None
+
+    def drop_site(self, site: str) -> None:
+        rows = self._queue.rows_of(site)
+        self.table.state[rows[self.table.state[rows] == WAITING]] = TAKEN
+        self._queue.priority[rows] = -np.inf
+
+    @property
+    def waiting(self) -> int:
+        return len(self.table.in_state(WAITING))
+
+    def queue(self) -> list[Candidate]:
+        """The waiting links, best first."""
+        return self._candidates(self._best_first())
+
+    def tidy(self) -> list[Candidate]:
+        """Keep memory within bounds. Returns the waiting links that were let go, with their last scores."""
+        table = self.table
+        if len(table) < MAX_WAITING or (len(table) - self._tidied_at < MAX_WAITING // 3):
+            return []
+        waiting, room, replay = self._best_first(), MAX_WAITING * 2 // 3, np.array(self.learner.replay, np.intp)
+        let_go = self._candidates(waiting[room:])
+        children = table.children[replay].ravel()
+        kept = [waiting[:room], table.in_state(TAKEN)[-_MAX_TAKEN:], replay, children[children > 0] - 1]
+        self.learner.replay = table.keep(np.unique(np.concatenate(kept)))[replay].tolist()
+        self._rebuild()
+        return let_go
+
+    def model(self) -> Model:
+        labels = {label for row in self.learner.replay for label in self.features.labels(row)}
+        labels.update(self._model.labels if self._model else ())
+        learned = {label: float(self.learner.online[weight_id(label)]) for label in labels}
+        return Model.of(self.learner.online, learned, self.topic, self.tuning, self.steps)
+
+    def save(self) -> bytes:
+        learner, buffer = self.learner, io.BytesIO()
+        state = {"steps": self.steps, "fitted_at": self._fitted_at, "switched_at": learner.switched_at}
+        values = self.table.state_to_save() | state | {"replay": learner.replay}
+        values["random"] = self._random.bit_generator.state
+        for name in ("start", "online", "target"):
+            used = np.flatnonzero(weights := getattr(learner, name))
+            values |= {f"{name}_ids": used, f"{name}_weights": weights[used]}
+        write_archive(buffer, "learner", STATE_FORMAT, values)
+        return buffer.getvalue()
+
+    def restore(self, saved: bytes) -> None:
+        values = read_archive(io.BytesIO(saved), "learner", STATE_FORMAT, "the learner saved in this run")
+        table, learner = self.table, self.learner
+        table.restore(values)
+        self.steps, self._fitted_at, learner.switched_at = values["steps"], values["fitted_at"], values["switched_at"]
+        learner.replay, self._random.bit_generator.state = values["replay"], values["random"]
+        for name in ("start", "online", "target"):
+            weights = getattr(learner, name)
+            weights[:] = 0
+            weights[values[f"{name}_ids"]] = values[f"{name}_weights"]
+        table.state[table.in_state(TAKEN)] = WAITING  # the frontier knows which of them were finished
+        for rows in _chunks(np.arange(len(table))):
+            self.features.refresh(rows)
+        self._rebuild()
+
+    def _add(self, key: str, url: str, parent: str, depth: int) -> int:
+        row = self.table.add(key, url, parent, depth)
+        self.features.read_url(row)
+        return row
+
+    def _close(self, url: str, depth: int) -> int:
+        """The row of a link that was followed, which no longer waits."""
+        table, key = self.table, canonical(url)
+        if (row := table.rows.get(key)) is None:
+            row = self._add(key, url, "", depth)
+            self._queue.extend(table.urls)
+        if table.state[row] == WAITING:
+            table.state[row] = TAKEN
+            self._queue.take(row)
+            self._curiosity.note_followed(table, row)
+        return row
+
+    def _see(self, step: Step, gain: float) -> Rows:
+        """Add a page's evidence to the links on it. Returns the rows that are new."""
+        table, first_new = self.table, len(self.table)
+        places: dict[int, int] = {}
+        without_row = 0
+        for link in step.links:
+            url = url_of(link)
+            row = table.rows.get(key := canonical(url))
+            if not isinstance(link, str):
+                row = self._add(key, url, step.url, step.depth + 1) if row is None else row
+                table.heard[row] |= anchor_bit(link[1])
+                self.features.read_anchor(row, step.url, places.setdefault(row, len(places)), link[1:])
+            elif row is None:
+                without_row += 1
+            else:
+                places.setdefault(row, len(places))
+        new = np.arange(first_new, len(table))
+        if places:
+            rows = np.fromiter(places, np.intp, len(places))
+            table.depth[rows] = np.minimum(table.depth[rows], step.depth + 1)
+            self.features.cite(rows, step.url, gain, step.title, len(places) + without_row)
+            self._queue.extend(table.urls)
+            self._curiosity.note_new(table, new)
+            self._refresh(rows)
+        return new
+
+    def _refresh(self, rows: Rows) -> None:
+        for part in _chunks(rows):
+            self.features.refresh(part)
+        self._score(rows[self.table.state[rows] == WAITING])
+
+    def _score(self, rows: Rows) -> None:
+        table = self.table
+        for part in _chunks(rows):
+            scores = predict(self.learner.online, table, part) + self._curiosity.bonus(table, part)
+            self._queue.set(part, scores - np.float32(_DOUBT) * table.doubt[part])
+
+    def _predict(self, row: int) -> float:
+        return float(self.learner.online[self.table.ids[row]] @ self.table.values[row])
+
+    def _fit(self) -> None:
+        self._fitted_at = self.steps
+        if self.tuning.learn:
+            self.learner.fit(self.table, self.steps)
+        self._score(self.table.in_state(WAITING))
+        self._queue.reset_ceilings()
+
+    def _rebuild(self) -> None:
+        self._tidied_at = len(self.table)
+        self._curiosity.count(self.table, np.flatnonzero(self.table.state[: len(self.table)] != WAITING))
+        self._queue.clear()
+        self._queue.extend(self.table.urls)
+        self._score(self.table.in_state(WAITING))
+
+    def _best_first(self) -> Rows:
+        rows = self.table.in_state(WAITING)
+        return rows[np.argsort(-self._queue.priority[rows], kind="stable")]
+
+    def _candidates(self, rows: Rows) -> list[Candidate]:
+        table = self.table
+        columns = zip(rows.tolist(), table.depth[rows].tolist(), self._queue.priority[rows].tolist(), strict=True)
+        return [Candidate(table.urls[row], table.parents[row], depth, score) for row, depth, score in columns]
+
+
+def _chunks(rows: Rows) -> Iterable[Rows]:
+    return (rows[start : start + _CHUNK] for start in range(0, len(rows), _CHUNK))

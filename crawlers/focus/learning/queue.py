@@ -1,0 +1,91 @@
+"""Which waiting link goes next: a host by lot, weighted by its best link, and then that link."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from crawlers.focus.embeddings import Floats
+from crawlers.focus.learning.table import Rows
+from crawlers.web.scope import site_of
+from crawlers.web.urls import host_of
+
+_IN_THE_DRAW = 64
+"""Only the best hosts draw lots, or thousands of poor ones would together outweigh a good one."""
+
+
+class HostQueue:
+    """Priorities for the rows of a table. A row that does not wait has minus infinity."""
+
+    def __init__(self, temperature: float, random: np.random.Generator) -> None:
+        self._temperature, self._random = temperature, random
+        self.clear()
+
+    def clear(self) -> None:
+        self.priority = np.zeros(0, np.float32)
+        self._host = np.zeros(0, np.intp)
+        self._numbers: dict[str, int] = {}
+        self._names: list[str] = []
+        self._sites: list[str] = []
+        self._ceiling = np.zeros(0, np.float32)
+        """For each host, its best priority or more. It is made exact when the host comes up."""
+
+    def extend(self, urls: list[str]) -> None:
+        """Make room for the table's rows, of which these are all the URLs."""
+        hosts = []
+        for url in urls[len(self._host) :]:
+            name = host_of(url)
+            if name not in self._numbers:
+                self._numbers[name] = len(self._names)
+                self._names.append(name)
+                self._sites.append(site_of(url))
+            hosts.append(self._numbers[name])
+        if hosts:
+            self._host = np.append(self._host, hosts)
+            self.priority = _padded(self.priority, len(self._host))
+            self._ceiling = _padded(self._ceiling, len(self._names))
+
+    def set(self, rows: Rows, priorities: Floats) -> None:
+        self.priority[rows] = priorities
+        np.maximum.at(self._ceiling, self._host[rows], priorities)
+
+    def rows_of(self, site: str) -> Rows:
+        return np.flatnonzero(np.isin(self._host, [host for host, name in enumerate(self._sites) if name == site]))
+
+    def pick(self, ready: Callable[[str], bool], *, at_random: bool = False) -> int | None:
+        for host in self._hosts_in_order(at_random):
+            if not ready(self._names[host]):
+                continue
+            own = self.priority if len(self._names) == 1 else np.where(self._host == host, self.priority, -np.inf)
+            row = int(own.argmax())
+            self._ceiling[host] = own[row]
+            if own[row] > -np.inf:
+                return int(self._random.choice(np.flatnonzero(own > -np.inf))) if at_random else row
+        return None
+
+    def take(self, row: int) -> None:
+        self.priority[row] = -np.inf
+        if len(self._names) > 1:
+            self._ceiling[self._host[row]] = self.priority[self._host == self._host[row]].max()
+
+    def reset_ceilings(self) -> None:
+        self._ceiling[:] = -np.inf
+        np.maximum.at(self._ceiling, self._host, self.priority)
+
+    def _hosts_in_order(self, at_random: bool) -> Iterator[int]:
+        hosts = np.flatnonzero(self._ceiling > -np.inf)
+        if len(hosts) < 2 or at_random:
+            yield from self._random.permutation(hosts) if at_random else hosts
+            return
+        if len(hosts) > _IN_THE_DRAW:
+            hosts = hosts[np.argpartition(-self._ceiling[hosts], _IN_THE_DRAW)]
+        drawn, rest = hosts[:_IN_THE_DRAW], hosts[_IN_THE_DRAW:]
+        # The highest sum with Gumbel noise is a draw from the softmax. A site's hosts share one lot.
+        sites = [self._sites[host] for host in drawn.tolist()]
+        lots = dict(zip(sites, self._random.gumbel(size=len(drawn)).tolist(), strict=True))
+        luck = self._temperature * np.array([lots[site] for site in sites])
+        yield from drawn[np.argsort(-(self._ceiling[drawn] + luck), kind="stable")]
+        yield from rest[np.argsort(-self._ceiling[rest], kind="stable")]
+
+
+def _padded(priorities: Floats, length: int) -> Floats:
+    return np.append(priorities, np.full(length - len(priorities), -np.inf, np.float32))

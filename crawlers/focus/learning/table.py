@@ -1,0 +1,116 @@
+"""The links that the learner holds in memory, as columns with one row a link."""
+
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crawlers.focus.learning.layout import LABELS, SOURCES, SUMS, WIDTH
+from crawlers.focus.learning.topic import GIST, MATCH_SIZE
+
+Rows: TypeAlias = NDArray[np.intp]
+
+WAITING, TAKEN, LEARNED = range(3)
+CHILDREN = 8
+
+_COLUMNS: dict[str, tuple[tuple[int, ...], type]] = {
+    "state": ((), np.int8),
+    "depth": ((), np.int32),
+    "doubt": ((), np.float32),
+    "heard": ((), np.int64),
+    "looks": ((), np.int32),
+    "shape": ((3,), np.float32),
+    "match": ((SOURCES, MATCH_SIZE), np.float32),
+    "gist": ((GIST,), np.float32),
+    "sums": ((SUMS,), np.float32),
+    "tops": ((3,), np.float32),
+    "ids": ((WIDTH,), np.int32),
+    "values": ((WIDTH,), np.float32),
+    "gain": ((), np.float32),
+    "children": ((CHILDREN,), np.int32),
+}
+_TEXTS = ("keys", "urls", "parents", "labels")
+
+
+class LinkTable:
+    state: NDArray[np.int8]
+    depth: NDArray[np.int32]
+    doubt: NDArray[np.float32]
+    """How much the link looks like part of an endless space."""
+    heard: NDArray[np.int64]
+    """One bit for each anchor text seen, so that a menu's is read once."""
+    looks: NDArray[np.int32]
+    """How many different anchors were read."""
+    shape: NDArray[np.float32]
+    match: NDArray[np.float32]
+    gist: NDArray[np.float32]
+    sums: NDArray[np.float32]
+    tops: NDArray[np.float32]
+    """These five are the evidence, which `features` gathers and turns into the next two."""
+    ids: NDArray[np.int32]
+    values: NDArray[np.float32]
+    """The link's feature vector: which weights apply to it, and how strongly. Id 0 is padding."""
+    gain: NDArray[np.float32]
+    """What following it earned."""
+    children: NDArray[np.int32]
+    """The rows, plus one, of the best links that were first seen on its page. 0 is none."""
+
+    def __init__(self) -> None:
+        self.keys: list[str] = []
+        self.urls: list[str] = []
+        self.parents: list[str] = []
+        self.labels: list[str] = []
+        """The names, one a line, of the labels that came from its anchors."""
+        self.rows: dict[str, int] = {}
+        for name, (shape, kind) in _COLUMNS.items():
+            setattr(self, name, np.zeros((0, *shape), kind))
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def add(self, key: str, url: str, parent: str, depth: int) -> int:
+        row = self.rows[key] = len(self.keys)
+        if row == len(self.state):
+            self._resize(slice(0, row), row + max(256, row // 2))
+        self.keys.append(key)
+        self.urls.append(url)
+        self.parents.append(parent)
+        self.labels.append("")
+        self.depth[row] = depth
+        return row
+
+    def in_state(self, state: int) -> Rows:
+        return np.flatnonzero(self.state[: len(self)] == state)
+
+    def keep(self, rows: Rows) -> Rows:
+        """Drop all other rows. Returns each old row's new number, or -1."""
+        moved = np.full(len(self), -1, np.intp)
+        moved[rows] = np.arange(len(rows))
+        self._resize(rows, len(self.state))
+        self.children[:] = np.append(0, moved + 1)[self.children]
+        for name in _TEXTS:
+            texts = getattr(self, name)
+            setattr(self, name, [texts[row] for row in rows.tolist()])
+        self.rows = {key: row for row, key in enumerate(self.keys)}
+        return moved
+
+    def state_to_save(self) -> dict[str, Any]:
+        """Without `values`, which follow from the evidence."""
+        state = {name: getattr(self, name)[: len(self)] for name in _COLUMNS if name != "values"}
+        return state | {"ids": state["ids"][:, :LABELS]} | {name: getattr(self, name) for name in _TEXTS}
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        for name in _TEXTS:
+            setattr(self, name, state[name])
+        self.rows = {key: row for row, key in enumerate(self.keys)}
+        self._resize(slice(0, 0), len(self))
+        for name in _COLUMNS.keys() - {"ids", "values"}:
+            getattr(self, name)[:] = state[name]
+        self.ids[:, :LABELS] = state["ids"]
+
+    def _resize(self, rows: Rows | slice, length: int) -> None:
+        for name, (shape, kind) in _COLUMNS.items():
+            kept, column = getattr(self, name)[rows], np.zeros((length, *shape), kind)
+            column[: len(kept)] = kept
+            setattr(self, name, column)

@@ -1,0 +1,77 @@
+"""A focused crawl's tables in the run's database."""
+
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Self, TypeAlias
+
+from crawlers import jsontext
+from crawlers.outputs import Save
+from crawlers.web.urls import canonical
+
+SCHEMA = """
+CREATE TABLE IF NOT EXISTS pages (
+    id INTEGER PRIMARY KEY, url TEXT NOT NULL UNIQUE, score REAL NOT NULL, depth INTEGER NOT NULL, title TEXT NOT NULL,
+    parent TEXT, predicted REAL, relevant INTEGER NOT NULL
+);
+CREATE TABLE IF NOT EXISTS steps (id INTEGER PRIMARY KEY, record BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS followed (key TEXT PRIMARY KEY, url TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS sites (site TEXT PRIMARY KEY, pages INTEGER, relevant INTEGER, done INTEGER) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS learner (id INTEGER PRIMARY KEY CHECK (id = 0), state BLOB NOT NULL);
+"""
+ADD_PAGE = "REPLACE INTO pages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)"
+SET_LEARNER = "REPLACE INTO learner VALUES (0, ?)"
+
+Sighting: TypeAlias = str | list[str]
+"""A link's URL alone, or with its anchor, context, heading and tag path if those were news."""
+
+
+class Step(NamedTuple):
+    """What one followed link taught: all that the learner needs to take the step again after a crash."""
+
+    asked: str
+    url: str
+    """Where `asked` ended up, after redirects."""
+    depth: int
+    reward: float
+    title: str
+    links: list[Sighting]
+
+    def saves(self, number: int) -> list[Save]:
+        return [
+            Save("REPLACE INTO steps VALUES (?, ?)", [(number, zlib.compress(jsontext.dumps(list(self)), 1))]),
+            Save("REPLACE INTO followed VALUES (?, ?)", [(canonical(url), self.url) for url in {self.asked, self.url}]),
+        ]
+
+    @classmethod
+    def unpack(cls, record: bytes) -> Self:
+        return cls(*jsontext.loads(zlib.decompress(record)))
+
+
+def url_of(link: Sighting) -> str:
+    return link if isinstance(link, str) else link[0]
+
+
+def read_steps(db: sqlite3.Connection, after: int = 0) -> Iterator[tuple[int, Step]]:
+    for number, record in db.execute("SELECT id, record FROM steps WHERE id > ? ORDER BY id", (after,)):
+        yield number, Step.unpack(record)
+
+
+def followed_to(db: sqlite3.Connection, key: str) -> str | None:
+    """Where the link with this canonical URL led, if it was followed."""
+    row = db.execute("SELECT url FROM followed WHERE key = ?", (key,)).fetchone()
+    return str(row[0]) if row else None
+
+
+def read_links(db: sqlite3.Connection) -> Iterator[tuple[str, str]]:
+    """Each fetched page's links within the scope, once each. A target that was fetched is spelled as in `pages`."""
+    for _, step in read_steps(db):
+        urls = dict.fromkeys(map(url_of, step.links))
+        for target in dict.fromkeys(followed_to(db, canonical(url)) or url for url in urls):
+            if target != step.url:
+                yield step.url, target
+
+
+def best_pages(db: sqlite3.Connection, limit: int = -1) -> Iterator[Any]:
+    """Rows of url, score, depth and title."""
+    return db.execute("SELECT url, round(score, 4), depth, title FROM pages ORDER BY score DESC, id LIMIT ?", (limit,))
