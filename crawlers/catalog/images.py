@@ -48,7 +48,7 @@ class ImageFolder:
                     scratch.unlink()
 
     def _measure(self, body: bytes) -> tuple[str, int, int] | None:
-        from PIL import Image
+        from PIL import Image, UnidentifiedImageError
 
         warnings.filterwarnings("ignore", module=r"PIL\.")  # about odd metadata, and sizes that are refused below
         too_large = Unusable(f"image too large: more than {MAX_PIXELS:,} pixels")
@@ -69,7 +69,7 @@ class ImageFolder:
             raise
         except Image.DecompressionBombError:
             raise too_large from None
-        except Image.UnidentifiedImageError:
+        except UnidentifiedImageError:
             raise Unusable(f"not an image: none of {', '.join(_EXTENSIONS)}") from None
         except Exception as error:  # Pillow's decoders raise many kinds
             raise Unusable(f"broken image: {error}") from None

@@ -157,7 +157,9 @@ class _Row:
 
 
 def _whole(text: str) -> str:
-    """`3` for a spreadsheet's `3.0`, `3,00` or `'3`."""
+    """`3` for a spreadsheet's `3.0`, `3,00`, `3E+00` or `'3`."""
+    if re.fullmatch(r"\d(?:[.,]\d{1,17})?E\+0\d", text, re.IGNORECASE):
+        text = repr(float(text.replace(",", ".")))
     return match[1] if (match := re.fullmatch(r"['+]?(\d+)(?:[.,]0{1,2})?", text)) else text
 
 

@@ -84,7 +84,7 @@ def _table(name: str, rows: Sequence[Row]) -> Table:
 
 def _has_data(cells: list[str], header: list[str]) -> bool:
     """False for an empty row, a rule of dashes, a comment and a repeat of the header."""
-    filled = [cell for cell in cells if cell.strip("-=: ")]
+    filled = [cell for cell in cells if cell.strip("-=:` ")]
     return bool(filled) and cells != header and not re.match(r"#(?!\d+$|[A-Z/0]+[!?]?$)", filled[0])
 
 

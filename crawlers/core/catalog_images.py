@@ -42,10 +42,10 @@ class Images:
         self._max_ratio = _number(settings, "IMAGES_MAX_RATIO", max_ratio)
         if 0 < self._max_ratio < 1:
             raise InputError("IMAGES_MAX_RATIO is the long side over the short one: 1 or more, or 0 for any shape")
-        self._per_page = int(_number(settings, "IMAGES_PER_PAGE", 200))
+        self._per_page = int(_number(settings, "IMAGES_PER_PAGE"))
         self._meta = {
-            "download_maxsize": int(_number(settings, "IMAGES_MAX_BYTES", 20 * 1024**2)),
-            "download_timeout": _number(settings, "IMAGES_TIMEOUT", 30) or None,
+            "download_maxsize": int(_number(settings, "IMAGES_MAX_BYTES")),
+            "download_timeout": _number(settings, "IMAGES_TIMEOUT") or None,
             "dont_retry": True,
         }
         self._decoding = asyncio.Semaphore(2)  # A large image takes hundreds of megabytes while it is decoded.
@@ -140,7 +140,7 @@ class Images:
                 self._resting[host] = monotonic() + REST
 
 
-def _number(settings: BaseSettings, name: str, default: float) -> float:
+def _number(settings: BaseSettings, name: str, default: float = 0) -> float:
     value = settings.get(name)
     try:
         number = float(default if value in (None, "") else value)

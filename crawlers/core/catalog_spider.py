@@ -14,7 +14,7 @@ from crawlers.catalog.navigation import is_errand
 from crawlers.catalog.pictures import Picture
 from crawlers.catalog.reading import Reading
 from crawlers.catalog.seeds import Kind, Seed, read_seeds, seeds_of
-from crawlers.core.arguments import LinkArguments
+from crawlers.core.arguments import LinkArguments, SharingArguments
 from crawlers.core.catalog_images import Images
 from crawlers.core.catalog_tally import Tally
 from crawlers.core.ending import plural
@@ -31,7 +31,7 @@ WEB_BUDGET = 1000
 MAX_WARNINGS = 30
 
 
-class CatalogArguments(LinkArguments):
+class CatalogArguments(LinkArguments, SharingArguments):
     seeds: str | None = Field(None, description="The seed table: a CSV or xlsx file, or postgres:TABLE.")
     images: bool = Field(True, description="Download the images. Each is a request that counts towards max_pages.")
 
@@ -54,7 +54,6 @@ class CatalogSpider(ForageSpider[A]):
     in a row before it that brought nothing new.
     """
 
-    shareable = True
     kind: ClassVar[Kind]
     noun: ClassVar[str]
     image_size: ClassVar[int]
@@ -79,6 +78,10 @@ class CatalogSpider(ForageSpider[A]):
             check_installed(self.settings)
         self._images = Images(self.crawl, self.image_size, self.image_ratio)
         self._cut_short = 0
+
+    def identity(self) -> Any:
+        """The seeds themselves, since the table's path differs between machines."""
+        return sorted(seed.url for seed in self._seeds.values())
 
     def restore(self) -> None:
         self._tally = Tally(self.db, self.frontier)
@@ -144,7 +147,7 @@ class CatalogSpider(ForageSpider[A]):
         return self.args.depth is None or task.depth < self.args.depth
 
     def follow(self, task: Task, url: str, priority: float = 0, **notes: Any) -> Task:
-        data = {name: task.data[name] for name in ("seed", "moved") if name in task.data}
+        data: dict[str, Any] = {name: task.data[name] for name in ("seed", "moved") if name in task.data}
         if self.args.depth is not None:
             priority -= 100 * task.depth  # Level by level, so that no page is first met by a longer way.
         data |= {name: value for name, value in notes.items() if value}
@@ -182,8 +185,9 @@ class CatalogSpider(ForageSpider[A]):
             except BudgetSpent:
                 self._cut_short += 1
                 raise
-            for output in (*missed, Count("images", len(images))):
-                yield output
+            for failure in missed:
+                yield failure
+            yield Count("images", len(images))
         else:
             images = [{"url": picture.url, "description": picture.description or None} for picture in pictures]
         now = datetime.now(UTC).isoformat(timespec="seconds")

@@ -1,7 +1,7 @@
 """Products, their prices and their images, from shops."""
 
 import zlib
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Sequence
 
 from crawlers.catalog.navigation import Lead, declared_leads, is_shop_front, lead_of, next_pages
 from crawlers.catalog.products import read_product
@@ -10,8 +10,11 @@ from crawlers.catalog.seeds import Kind
 from crawlers.core.catalog_spider import CatalogArguments, CatalogSpider
 from crawlers.core.ending import plural
 from crawlers.outputs import Count, Missed, Output, Task
+from crawlers.web.page import Link
 from crawlers.web.scope import site_of
 
+OWN_LIST = 10
+"""Added to the priority of the seed's own list and its products, so that they are met under its category."""
 MAX_BARREN_LISTS = 10
 """List pages in a row that bring no other products than the one before, after which next pages are left."""
 
@@ -80,15 +83,14 @@ class ProductSpider(CatalogSpider[CatalogArguments]):
         if role == "list":
             leads |= dict.fromkeys(reading.links("nextpage_xpath"), Lead.NEXT_PAGE)
 
-        def step(url: str, lead: Lead) -> Task:
+        def step(url: str, links: Sequence[Link] = ()) -> Task:
+            lead = leads.get(url) or max(map(lead_of, links[:3]))
             if role != "list":
                 return self.follow(task, url, lead)
             if lead is Lead.NEXT_PAGE:
-                return self.follow(task, url, 10 + lead, role="list")
-            return self.follow(task, url, lead + 10 * (lead is Lead.PRODUCT), role="listed")
+                return self.follow(task, url, OWN_LIST + lead, role="list")
+            return self.follow(task, url, OWN_LIST + lead if lead is Lead.PRODUCT else lead, role="listed")
 
-        yield from self.wander(
-            reading.page, task, lambda url, links: step(url, leads.pop(url, None) or max(map(lead_of, links[:3])))
-        )
+        yield from self.wander(reading.page, task, step)
         linked = {link.url for link in reading.page.links}
-        yield from (step(url, lead) for url, lead in leads.items() if url not in linked and self.allows(url, task))
+        yield from (step(url) for url in leads if url not in linked and self.allows(url, task))

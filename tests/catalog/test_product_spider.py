@@ -150,3 +150,22 @@ def test_a_bad_xpath_stops_the_command_before_any_request(serve, crawl, tmp_path
     assert "seeds.csv, row 3, column DetailURL_XPath: bad XPath" in run.output
     assert not shop.hits
     assert not run.out.exists()
+
+
+def test_workers_fetch_each_image_once_and_a_recrawl_keeps_them(serve, crawl, tmp_path, redis_server):
+    pages, both = ruled_shop(20), threading.Event()
+    shop = serve(lambda hit: (hit.path != "/list/0" or both.wait(120)) and pages.get(hit.path))
+    env = {"REDIS_URL": redis_server.url, "IMAGES_STORE": tmp_path / "kept"}
+    options = {"seeds": table(tmp_path, f"{shop.url}/list/0,{RULES},,"), "env": env}
+    workers = [crawl.start("ProductSpider", out=out, **options) for out in "ab"]
+    wait_until(lambda: all("Working on the shared crawl" in worker.output for worker in workers))
+    both.set()
+    items = [item for worker in workers for item in worker.wait().items()]
+    assert sorted(item["title"] for item in items) == sorted(f"Product {n}" for n in range(20))
+    assert set(Counter(shop.log).values()) == {1}
+    assert not any("nextpage_xpath" in worker.output for worker in workers)
+
+    again = crawl("ProductSpider", out="again", init_level=2, **options)
+    assert [len(item["images"]) for item in again.items()] == [2] * 20
+    assert (Counter(shop.log)["/p/0"], Counter(shop.log)["/0.png"]) == (2, 1)
+    assert len(list(tmp_path.glob("kept/*/*.png"))) == 21

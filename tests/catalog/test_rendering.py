@@ -1,6 +1,7 @@
 import json
 import select
 import socket
+import threading
 from collections import Counter
 
 import pytest
@@ -39,11 +40,14 @@ def scripted_shop(*names):
 
 
 def test_a_seeds_webkit_column(serve, crawl, tmp_path):
-    front = f"<body><script>document.body.innerHTML = `{links('/one', '/old', '/gone', '/loop')}`</script>"
-    others = {"/": front, "/old": '<script>location = "/two"</script>', "/loop": "<script>while (true);</script>"}
+    front = f"<body><script>document.body.innerHTML = `{links('/one', '/old', '/gone')}`</script>"
+    others = {
+        "/": front,
+        "/old": '<script>location = "/two"</script>',
+    }
     shop, plain = serve(scripted_shop("one", "two") | others), serve(scripted_shop("one"))
     (tmp_path / "seeds.csv").write_text(f"url,webkit\n{shop.url},1\n{plain.url}/one,0\n")
-    run = crawl("ProductSpider", seeds="seeds.csv", settings={"RENDER_TIMEOUT": 15})
+    run = crawl("ProductSpider", seeds="seeds.csv")
     found = {item["url"]: item["title"] for item in run.items()}
     assert found == {f"{shop.url}/one": "Möbel one", f"{shop.url}/two": "Möbel two"}, run.output
     assert Counter(shop.log) == Counter([*shop.pages, "/gone"])
@@ -51,7 +55,7 @@ def test_a_seeds_webkit_column(serve, crawl, tmp_path):
     assert all(hit.headers["User-Agent"].startswith("Forage") for hit in shop.hits)
     assert {hit.body for hit in shop.hits if hit.method == "POST"} == {b"ask"}
     assert plain.log == ["/one"]
-    assert sorted(row["reason"].partition(":")[0] for row in run.failed()) == ["HTTP 404 Not Found", "render timed out"]
+    assert sorted(row["reason"].partition(":")[0] for row in run.failed()) == ["HTTP 404 Not Found"]
 
 
 def test_the_guard_covers_all_that_a_page_can_ask_for(serve, crawl):
@@ -104,6 +108,20 @@ def test_any_spider_renders_and_the_proxy_and_budget_hold(serve, crawl):
     run = crawl("JsonldSpider", **options)
     assert ["Möbel one" in json.dumps(item["jsonld"], ensure_ascii=False) for item in run.items()] == [True], run.output
     assert not shop.hits
+
+
+def test_a_page_that_never_settles(serve, crawl):
+    over = threading.Event()
+    pages = {"/loop": "<script>while (true);</script>", "/slow.js": lambda hit: over.wait(100) and None}
+    site = serve(pages | {"/waits": '<script src="/slow.js"></script><h1>Post</h1><p>Text</p>'})
+    settings = {"RENDER_TIMEOUT": 5, "RENDER_PAGES": 1}
+    run = crawl("BlogSpider", start_urls=f"{site.url}/loop {site.url}/waits", render=1, listings=1, settings=settings)
+    over.set()
+    assert [item["text"] for item in run.items()] == ["Text"], run.output
+    assert {row["url"]: row["reason"].partition(":")[0] for row in run.failed()} == {
+        f"{site.url}/loop": "render timed out",
+        f"{site.url}/slow.js": "not loaded for rendering",
+    }
 
 
 def test_a_missing_browser_is_named_before_any_request(serve, crawl):

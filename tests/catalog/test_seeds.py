@@ -62,6 +62,7 @@ SAVED = {
     "typed names": as_csv([[f" {name.replace('_', ' ').title()} " for name in ROWS[0]], *ROWS[1:]]),
     "padding": as_csv(ROWS, quoting=csv.QUOTE_ALL).replace('","', '" , "'),
     "other numbers": as_csv([[f"{cell},0" if type(cell) is int else cell for cell in row] for row in ROWS]),
+    "exponents": as_csv([[f"{cell:.2E}" if type(cell) is int else cell for cell in row] for row in ROWS]),
     "words for flags": as_csv(
         [ROWS[0], *([*row[:3], bool(row[3]), ["no", "YES"][row[4]], *row[5:]] for row in ROWS[1:])]
     ),

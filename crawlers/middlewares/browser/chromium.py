@@ -12,7 +12,6 @@ from playwright.async_api import Error as BrowserError
 from scrapy import Request
 from scrapy.http import HtmlResponse, Response, TextResponse
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
-from scrapy_playwright.page import PageMethod
 
 from crawlers.core.crawl import Crawl
 from crawlers.core.downloader import GRACE
@@ -42,7 +41,7 @@ class Chromium:
         settings = crawl.settings
         self._crawl = crawl
         self._resources = Resources(crawl)
-        self._tabs = asyncio.Semaphore(max(1, settings.getint("RENDER_PAGES", 4)))
+        self._tabs = asyncio.Semaphore(max(1, settings.getint("RENDER_PAGES")))
         self._numbers = count()
         self._starting = asyncio.Lock()
         self._started = False
@@ -65,7 +64,7 @@ class Chromium:
                 "executable_path": program,
                 "args": _FLAGS,
                 "proxy": proxy,
-                "chromium_sandbox": settings.getbool("RENDER_SANDBOX", True) and not is_root,
+                "chromium_sandbox": settings.getbool("RENDER_SANDBOX") and not is_root,
                 "handle_sigint": False,
                 "handle_sigterm": False,
             },
@@ -79,9 +78,11 @@ class Chromium:
             name = f"page {next(self._numbers)}"
             try:
                 async with self._crawl.until_stopped(GRACE), tab.deadline():
-                    shown = await self._handler.download_request(self._request(document.url, name, tab))
+                    opened = await self._handler.download_request(self._request(document.url, name, tab))
+                    html = await tab.settle(opened.meta["playwright_page"])
             except BrowserError as error:
-                raise Transient(f"the browser failed: {error.message.splitlines()[0]}") from None
+                if not tab.left_for:
+                    raise Transient(f"the browser failed: {error.message.splitlines()[0]}") from None
             finally:
                 await tab.close()
                 if context := self._handler.context_wrappers.get(name):
@@ -90,7 +91,7 @@ class Chromium:
         await tab.report()
         if tab.left_for:
             return Response(document.url, status=302, headers={"Location": tab.left_for}, request=request)
-        body = shown.text.encode(errors="replace")
+        body = html.encode(errors="replace")
         if 0 < (limit := self._crawl.settings.getint("DOWNLOAD_MAXSIZE")) < len(body):
             raise Unusable(f"too large: more than {limit} bytes once rendered (DOWNLOAD_MAXSIZE)")
         headers = document.headers.copy()
@@ -132,6 +133,5 @@ class Chromium:
             "playwright_context_kwargs": context,
             "playwright_page_init_callback": tab.attach,
             "playwright_page_goto_kwargs": {"wait_until": "commit"},
-            "playwright_page_methods": [PageMethod(tab.settle)],
         }
         return Request(url, meta=meta)

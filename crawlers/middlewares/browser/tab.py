@@ -21,6 +21,8 @@ MAX_REQUESTS = 300
 QUIET = 0.3
 """Seconds without a request before a page counts as settled."""
 
+_OPENING = 60
+"""Seconds for the browser to open a tab."""
 _LAST_WORDS = 15
 """Seconds past RENDER_TIMEOUT in which the page must hand over its document."""
 _FETCHED = {"script", "xhr", "fetch"}
@@ -30,6 +32,8 @@ _STAND_INS = {
     "stylesheet": ("text/css", b""),
     "document": ("text/html", b""),
 }
+_PARSED = """document.readyState != "loading"
+  || new Promise(done => document.addEventListener("readystatechange", () => done(true)))"""
 _COUNT_TIMERS = """(() => {
   const waiting = new Set(), set = window.setTimeout, clear = window.clearTimeout;
   window.setTimeout = (work, delay, ...rest) => {
@@ -45,8 +49,8 @@ _COUNT_TIMERS = """(() => {
 class Tab:
     def __init__(self, crawl: Crawl, resources: Resources, document: TextResponse) -> None:
         self._crawl, self._resources, self._document = crawl, resources, document
-        self._timeout = crawl.settings.getfloat("RENDER_TIMEOUT", 60)
-        self._timer_wait = crawl.settings.getfloat("RENDER_WAIT", 3)
+        self._timeout = crawl.settings.getfloat("RENDER_TIMEOUT")
+        self._timer_wait = crawl.settings.getfloat("RENDER_WAIT")
         self._deadline = asyncio.timeout(None)
         self._until = self._active_at = monotonic()
         self._pending: dict[asyncio.Task[Resource], str] = {}
@@ -61,7 +65,7 @@ class Tab:
     async def deadline(self) -> AsyncIterator[None]:
         try:
             async with self._deadline:
-                self._allow(self._timeout)
+                self._allow(_OPENING)
                 yield
         except TimeoutError:
             raise Unusable(f"render timed out: scripts ran for {self._timeout:g} s", may_pass=True) from None
@@ -70,8 +74,8 @@ class Tab:
         await page.add_init_script(_COUNT_TIMERS.replace("LONGEST", str(1000 * self._timer_wait)))
         await page.route("**", self._answer)
 
-    async def settle(self, page: Page) -> None:
-        """Waits until the page has loaded, asks for nothing more and has no short timer running."""
+    async def settle(self, page: Page) -> str:
+        """The page's HTML once it has loaded, asks for nothing more and has no short timer running."""
         while monotonic() < self._until and not (self.left_for or self._error):
             await asyncio.sleep(0.05)
             if self._pending or monotonic() - self._active_at < QUIET:
@@ -80,11 +84,12 @@ class Tab:
             idle = 0 if self._pending else monotonic() - self._active_at
             if loaded and idle >= (max(QUIET, self._timer_wait) if timers else QUIET):
                 break
-        if not (self.left_for or self._error):
-            self._missed += [
-                Missed(url, "not loaded for rendering: no answer in time") for url in self._pending.values()
-            ]
+        if self.left_for or self._error:
+            return ""
+        self._missed += [Missed(url, "not loaded for rendering: no answer in time") for url in self._pending.values()]
         await self.close()
+        await page.evaluate(_PARSED)  # A script that never came may have held up the parser.
+        return await page.content()
 
     async def close(self) -> None:
         self._is_over = True
@@ -124,7 +129,9 @@ class Tab:
 
     async def _navigate(self, route: Route) -> None:
         if not self._is_shown:
-            self._is_shown, self._active_at = True, monotonic()
+            self._is_shown = True
+            self._until = self._active_at = monotonic()
+            self._allow(self._timeout)
             headers = headers_for_browser(self._document) | {"content-type": "text/html; charset=utf-8"}
             headers.pop("content-disposition", None)
             await route.fulfill(headers=headers, body=self._document.text.encode(errors="replace"))
