@@ -1,14 +1,79 @@
-"""`forage`: Scrapy's command line with these settings, from any folder."""
+"""`forage`: Scrapy's command line with these settings, from any folder, and only the commands that belong here."""
 
+import argparse
+import difflib
 import os
+import pkgutil
 import sys
+from importlib import import_module
+from typing import Any
+
+from crawlers import commands
+
+_FIRST = ("demo", "spiders", "crawl", "status", "report", "export")
+_FROM_SCRAPY = ("list", "settings")
+"""These work, though the help leaves them out. Scrapy's others edit a project's source or bypass the frontier."""
 
 
 def main() -> None:
     os.environ["SCRAPY_SETTINGS_MODULE"] = "settings"
-    from scrapy.cmdline import execute
+    words = sys.argv[1:]
+    if words[:1] == ["help"]:
+        words = [*words[1:2], "--help"]
+    name = words[0] if words else "--help"
+    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    if name in ("-h", "--help"):
+        print(_overview(names))
+    elif name in ("version", "--version", "-V"):
+        from importlib.metadata import version
 
-    execute(sys.argv)
+        print(f"Forage {version('scrapy-forage')} on Scrapy {version('scrapy')}")
+    elif name not in (*names, *_FROM_SCRAPY):
+        print(f"Error: there is no command {name!r}; {_advice(name, names)}", file=sys.stderr)
+        sys.exit(2)
+    elif name in names and {"-h", "--help"} & set(words):
+        _print_usage(name)
+    else:
+        from scrapy.cmdline import execute
+
+        execute([sys.argv[0], *words])
+
+
+def _command(name: str) -> Any:
+    return import_module(f"{commands.__name__}.{name}").Command()
+
+
+def _overview(names: list[str]) -> str:
+    ordered = [*(name for name in _FIRST if name in names), *sorted(set(names) - set(_FIRST))]
+    lines = [f"  {name:<9} {_command(name).short_desc()}" for name in ordered]
+    return "\n".join(
+        [
+            "Forage: crawlers that get what you want in few requests and lose nothing.\n",
+            "Usage: forage COMMAND [options]\n",
+            *lines,
+            "\nNew here? Run `forage demo`. `forage COMMAND -h` says more about a command.",
+        ]
+    )
+
+
+def _advice(wrong: str, names: list[str]) -> str:
+    if wrong.endswith("Spider"):
+        return f"to run a spider: forage crawl {wrong!r}"
+    near = difflib.get_close_matches(wrong.lower(), names, n=1)
+    return f"did you mean {near[0]}?" if near else f"choose from {', '.join(names)}"
+
+
+def _print_usage(name: str) -> None:
+    """Scrapy's own would call the program `scrapy`."""
+    from scrapy.utils.project import get_project_settings
+
+    command = _command(name)
+    command.settings = get_project_settings()
+    parser = argparse.ArgumentParser(
+        usage=f"forage {name} {command.syntax()}", description=command.long_desc(), conflict_handler="resolve"
+    )
+    command.add_options(parser)
+    parser.print_help()
 
 
 if __name__ == "__main__":

@@ -1,0 +1,45 @@
+"""The base of the commands that run no crawl in their own process."""
+
+import argparse
+import sqlite3
+import sys
+from pathlib import Path
+
+from scrapy.commands import ScrapyCommand
+
+from crawlers.core import ending
+from crawlers.errors import ForageError, InputError
+from crawlers.secrets import printable
+
+
+class PlainCommand(ScrapyCommand):
+    """A subclass fills in `perform`. A mistake is told in one line, with no traceback."""
+
+    requires_crawler_process = False
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("-s", "--set", action="append", default=[], metavar="NAME=VALUE", help="set a setting")
+        parser.set_defaults(logfile=None, loglevel=None, nolog=False, profile=None, pidfile=None, pdb=False, color=None)
+
+    def perform(self, args: list[str], opts: argparse.Namespace) -> None:
+        raise NotImplementedError
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        try:
+            if unknown := next((word for word in args if word.startswith("-")), None):
+                raise InputError(f"unknown option {unknown}; -h lists the options")
+            self.perform(args, opts)
+        except BrokenPipeError:  # as after `| head`
+            sys.stdout = sys.stderr
+        except (ForageError, OSError, sqlite3.Error) as error:
+            told = ending.explained(error)
+            print(printable(f"Error: {told}"), file=sys.stderr)
+            self.exitcode = told.exit_code
+        except KeyboardInterrupt:
+            print("Stopped.", file=sys.stderr)
+            self.exitcode = ending.INTERRUPTED
+
+
+def program() -> str:
+    """The name to use in a command that the user might type next."""
+    return "scrapy" if "scrapy" in Path(sys.argv[0]).parts[-2:] else "forage"

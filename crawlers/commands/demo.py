@@ -1,0 +1,45 @@
+"""`scrapy demo`: every spider on a small generated web."""
+
+import argparse
+import threading
+from pathlib import Path
+
+from crawlers.command import PlainCommand, program
+from crawlers.errors import InputError
+
+
+class Command(PlainCommand):
+    def syntax(self) -> str:
+        return "[DIR] | --serve [--port PORT]"
+
+    def short_desc(self) -> str:
+        return "Run every spider on a small generated web, with no network"
+
+    def long_desc(self) -> str:
+        return f"{self.short_desc()}. Results go to DIR, or to a new folder under results/."
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--serve", action="store_true", help="only serve that web, until Ctrl-C")
+        parser.add_argument("--port", type=int, help="the first of its five ports (default: 8800; 0 takes free ones)")
+
+    def perform(self, args: list[str], opts: argparse.Namespace) -> None:
+        from crawlers.demo.server import FIRST_PORT, DemoWeb
+        from crawlers.demo.tour import tour
+
+        if len(args) > (not opts.serve):
+            raise InputError(f"unexpected {args[-1]!r}; usage: {program()} demo {self.syntax()}")
+        with DemoWeb(
+            FIRST_PORT if opts.port is None else opts.port, or_any=not opts.serve and opts.port is None
+        ) as web:
+            if not opts.serve:
+                settings = dict(pair.split("=", 1) for pair in opts.set)
+                tour(web, Path(args[0]).expanduser() if args else None, settings, program())
+                return
+            for name, url in web.urls.items():
+                print(f"{url}/  {name}")
+            print("Serving until Ctrl-C.", flush=True)
+            try:
+                threading.Event().wait()
+            except KeyboardInterrupt:
+                print()

@@ -1,0 +1,72 @@
+"""`scrapy export`: a run as CSV or Parquet, or into a store."""
+
+import argparse
+import asyncio
+import logging
+from typing import Any, cast
+
+from scrapy.spiderloader import get_spider_loader
+
+from crawlers.command import PlainCommand
+from crawlers.core import logs
+from crawlers.core.ending import plural
+from crawlers.core.spider import ForageSpider
+from crawlers.errors import InputError
+from crawlers.export.stores import load, store_classes
+from crawlers.run import Run
+from crawlers.secrets import conceal_in, printable
+
+_STORE_OF_SCHEME = {"postgresql": "postgres", "bolt": "neo4j"}
+
+
+class Command(PlainCommand):
+    def syntax(self) -> str:
+        return "DIR (FILE.csv | FILE.parquet | postgres | neo4j | ADDRESS)"
+
+    def short_desc(self) -> str:
+        return "Write a crawl's items as CSV or Parquet, or load them into Postgres or Neo4j"
+
+    def long_desc(self) -> str:
+        return f"{self.short_desc()}. A store's address is DATABASE_URL or NEO4J_URI, unless one is given."
+
+    def perform(self, args: list[str], opts: argparse.Namespace) -> None:
+        if len(args) != 2:
+            raise InputError("name a run folder, and then a .csv or .parquet file, postgres or neo4j")
+        run, target = Run(args[0]), args[1]
+        state = run.state if run.items_length() is not None else "finished"
+        if "://" in target or not any(mark in target for mark in "./"):
+            self._load(run, target)
+        else:
+            print(printable(f"Wrote {plural(run.export(target), 'item')} to {target}"))
+        if state not in ("finished", "budget"):
+            print(
+                f"The crawl {'is still running' if state == 'running' else 'did not finish'}, so that is only a part."
+            )
+
+    def _load(self, run: Run, target: str) -> None:
+        settings = self.settings
+        assert settings is not None
+        conceal_in(target)
+        stores = store_classes(settings)
+        name = target.partition("://")[0].partition("+")[0].lower()
+        store = stores.get(_STORE_OF_SCHEME.get(name, name))
+        if store is None:
+            raise InputError(f"cannot export to {target}; name a .csv or .parquet file, or {' or '.join(stores)}")
+        if "://" in target:
+            settings.set(store.address_setting, target, "cmdline")
+        logs.conceal_passwords(settings)
+        _show_warnings()
+        loader = get_spider_loader(settings)
+        if run.spider not in loader.list():
+            raise InputError(f"{run.folder} is a crawl by {run.spider}, which is not in SPIDER_MODULES")
+        spider_class = cast("type[ForageSpider[Any]]", loader.load(run.spider))
+        number = asyncio.run(load(run, store, settings, spider_class))
+        print(f"Loaded {plural(number, 'item')} into {store.name}.")
+
+
+def _show_warnings() -> None:
+    """That a store is away, or refused a row. Errors come as the command's last line."""
+    handler = logging.StreamHandler()
+    handler.addFilter(lambda record: record.name.startswith("pipelines") and not record.exc_info)
+    logging.root.addHandler(handler)
+    logs.redact_handlers()

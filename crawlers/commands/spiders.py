@@ -1,0 +1,42 @@
+"""`scrapy spiders`: what each spider is for, and its arguments."""
+
+import argparse
+
+from scrapy.spiderloader import get_spider_loader
+
+from crawlers import reference
+from crawlers.command import PlainCommand, program
+from crawlers.core.arguments import suggestion
+from crawlers.core.spider import ForageSpider
+from crawlers.errors import InputError
+
+
+class Command(PlainCommand):
+    def syntax(self) -> str:
+        return "[NAME]"
+
+    def short_desc(self) -> str:
+        return "List the spiders, or show one's arguments, defaults and an example"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--markdown", action="store_true", help="print the reference page")
+
+    def perform(self, args: list[str], opts: argparse.Namespace) -> None:
+        assert self.settings is not None
+        loader = get_spider_loader(self.settings)
+        spiders = {name: each for name in sorted(loader.list()) if issubclass(each := loader.load(name), ForageSpider)}
+        chosen = [_named(word, spiders) for word in args]
+        if opts.markdown:
+            print(reference.markdown(chosen or spiders.values()))
+        elif chosen:
+            print("\n\n".join(reference.details(spider, program()) for spider in chosen))
+        else:
+            print(reference.overview(spiders.values(), program()))
+
+
+def _named(word: str, spiders: dict[str, reference.Spider]) -> reference.Spider:
+    for name, spider in spiders.items():
+        if word.lower() in (name.lower(), name.lower().removesuffix("spider")):
+            return spider
+    raise InputError(f"there is no spider {word}; {suggestion(word, list(spiders))}")

@@ -1,0 +1,90 @@
+"""Serves each of the demo's sites on a loopback port of its own."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from socketserver import TCPServer
+from threading import Thread
+from typing import Any, Self
+from zlib import crc32
+
+from crawlers.demo import bibliography, blog, encyclopedia, portal, shop
+from crawlers.demo.pages import Answer, Site
+from crawlers.errors import InputError
+
+FIRST_PORT = 8800
+SITES: dict[str, Callable[[str], Site]] = {
+    "encyclopedia": encyclopedia.site,
+    "data portal": portal.site,
+    "blog": blog.site,
+    "shop": shop.site,
+    "dblp mirror": bibliography.site,
+}
+_NOT_FOUND = Answer(b"<!doctype html><title>Not found</title><h1>Not found</h1>", status=404)
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 64
+    site: Site
+
+    def server_bind(self) -> None:
+        """Without the base class's look-up of a host name."""
+        TCPServer.server_bind(self)
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        """A crawl that is stopped drops its connections."""
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+    server: _Server
+
+    def do_GET(self) -> None:
+        found = self.server.site.get(self.path, _NOT_FOUND)
+        answer = found if isinstance(found, Answer) else found()
+        tag = f'"{crc32(answer.body):x}"'
+        is_same = answer.status == 200 and self.headers["If-None-Match"] == tag
+        self.send_response(304 if is_same else answer.status)
+        self.send_header("ETag", tag)
+        self.send_header("Content-Type", answer.content_type)
+        self.send_header("Content-Length", str(len(answer.body)))
+        self.end_headers()
+        if not is_same:
+            self.wfile.write(answer.body)
+
+    def log_message(self, *args: Any) -> None:
+        pass
+
+
+class DemoWeb:
+    """`urls` has each site's address. With `or_any`, a port that is taken gives way to a free one."""
+
+    def __init__(self, first_port: int = FIRST_PORT, *, or_any: bool = False) -> None:
+        if not 0 <= first_port <= 65536 - len(SITES):
+            raise InputError(f"--port {first_port}: give a number from 0 to {65536 - len(SITES)}")
+        self.urls: dict[str, str] = {}
+        with ExitStack() as servers:
+            for offset, (name, make) in enumerate(SITES.items()):
+                server = servers.enter_context(_listen(first_port and first_port + offset, or_any))
+                self.urls[name] = f"http://127.0.0.1:{server.server_address[1]}"
+                server.site = make(self.urls[name])
+                Thread(target=partial(server.serve_forever, 0.05), daemon=True).start()
+                servers.callback(server.shutdown)
+            self._servers = servers.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._servers.close()
+
+
+def _listen(port: int, or_any: bool) -> _Server:
+    try:
+        return _Server(("127.0.0.1", port), _Handler)
+    except OSError as error:
+        if or_any:
+            return _listen(0, or_any=False)
+        raise InputError(f"cannot serve on port {port}: {error.strerror}; choose another with --port") from None

@@ -1,0 +1,92 @@
+"""Runs every spider on the demo web, as the command line would."""
+
+import asyncio
+import os
+import shlex
+from collections.abc import Mapping
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+from crawlers.api import Run, crawl_async
+from crawlers.core.ending import duration, plural
+from crawlers.core.folder import new_folder
+from crawlers.demo.server import DemoWeb
+from crawlers.errors import ForageError, InputError
+from crawlers.secrets import printable
+
+_SETTINGS = {
+    # The server is our own, so there is nobody to be polite to.
+    "DOWNLOAD_DELAY": 0,
+    "AUTOTHROTTLE_ENABLED": False,
+    "NAMED_HOSTS_ONLY": True,
+    # Made-up pages must not reach the user's cache, stores or proxies.
+    "HTTPCACHE_ENABLED": False,
+    "DATABASE_URL": None,
+    "NEO4J_URI": None,
+    "REDIS_URL": None,
+    "PROXIES": None,
+    "IMAGES_STORE": None,
+}
+
+
+def crawls(urls: Mapping[str, str]) -> dict[str, dict[str, Any]]:
+    library = f"{urls['encyclopedia']}/"
+    return {
+        "RelevanceSpider": {"start_urls": library, "keywords": "volcano, lava, eruption", "max_pages": 60},
+        "ExtractionSpider": {"start_urls": library, "extractor": "crawlers.demo.encyclopedia:facts", "max_pages": 80},
+        "AntSpider": {"start_urls": library, "query": "volcano eruption", "max_pages": 80},
+        "DblpSpider": {"pid": "00/1", "keywords": "graph, mesh", "source": "pages", "source_url": urls["dblp mirror"]},
+        "JsonldSpider": {"sitemap_urls": f"{urls['data portal']}/sitemap.xml"},
+        "BlogSpider": {"start_urls": f"{urls['blog']}/"},
+        "ProductSpider": {"start_urls": f"{urls['shop']}/"},
+    }
+
+
+def tour(web: DemoWeb, folder: Path | None, settings: Mapping[str, str], program: str) -> None:
+    if folder and folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise InputError(f"{folder} is there already; name a new or empty folder")
+    folder = folder or new_folder("demo")
+    os.environ["no_proxy"] = os.environ["NO_PROXY"] = "127.0.0.1"
+    began = monotonic()
+    print("Serving a generated web on this machine, and running each spider on it.\n", flush=True)
+    failed = asyncio.run(_run_all(crawls(web.urls), folder, _SETTINGS | dict(settings), program))
+    if failed:
+        raise ForageError(f"{', '.join(failed)} failed")
+    print(printable(f"Done in {duration(monotonic() - began)}. Open a report in a browser; all are under {folder}"))
+    print(f"To try those commands yourself, keep `{program} demo --serve` running in another terminal.")
+
+
+async def _run_all(
+    plan: dict[str, dict[str, Any]], folder: Path, settings: Mapping[str, object], program: str
+) -> list[str]:
+    """Returns the spiders that failed."""
+    turns = asyncio.Semaphore(min(os.cpu_count() or 1, 4))
+
+    async def run(spider: str) -> Run | ForageError:
+        async with turns:
+            try:
+                out = folder / spider.removesuffix("Spider").lower()
+                return await crawl_async(spider, out=out, settings=settings, quiet=True, **plan[spider])
+            except ForageError as error:
+                return error
+
+    failed = []
+    async with asyncio.TaskGroup() as group:
+        tasks = {spider: group.create_task(run(spider)) for spider in plan}
+        for spider, task in tasks.items():
+            words = " ".join(f"-a {name}={shlex.quote(str(value))}" for name, value in plan[spider].items())
+            print(f"$ {program} crawl {spider} {words}", flush=True)
+            result = await task
+            if isinstance(result, ForageError) or not (report := result.folder / "report.html").exists():
+                failed.append(spider)
+                told = (
+                    f"Error: {result}"
+                    if isinstance(result, ForageError)
+                    else f"No report; see {result.folder}/crawl.log"
+                )
+            else:
+                found = f"{plural(result.counts['items'], 'item')} from {plural(result.requests, 'request')}"
+                told = f"{found}: {report.resolve().as_uri()}"
+            print(printable(f"  {told}\n"), flush=True)
+    return failed

@@ -1,0 +1,61 @@
+"""Writes `report.html` at the end of every crawl."""
+
+import json
+import logging
+from collections import Counter
+from pathlib import Path
+from typing import Self
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import Response
+
+from crawlers.core.crawl import Crawl, crawl_ended
+from crawlers.run import Run
+from crawlers.secrets import printable
+
+logger = logging.getLogger(__name__)
+
+NOTES_MARK = "closing notes"
+"""What only the running crawl knows, kept for a report that is written later."""
+
+
+class WriteReport:
+    def __init__(self) -> None:
+        self._side_statuses = Counter[str]()
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        if not crawler.settings.getbool("REPORT_ENABLED", True):
+            raise NotConfigured
+        writer = cls()
+        crawler.signals.connect(writer.count, signals.response_received)
+        crawler.signals.connect(writer.write, crawl_ended)
+        return writer
+
+    def count(self, response: Response, request: Request) -> None:
+        """The ledger has the status of every page, but not of images or queries."""
+        if "visit" not in request.meta and not request.meta.get("unbudgeted"):
+            self._side_statuses[str(response.status)] += 1
+
+    def write(self, crawl: Crawl) -> None:
+        try:
+            self._keep_notes(crawl)
+            Run(crawl.folder.path).write_report()
+        except Exception as error:
+            logger.exception("The report was not written")
+            if not crawl.error:  # which is then the likely cause, and the one line to read
+                why = getattr(error, "strerror", None) or error
+                crawl.say(f"The report was not written ({why}). Nothing else is lost; the report command tries again.")
+
+    def _keep_notes(self, crawl: Crawl) -> None:
+        before = json.loads(crawl.ledger.mark(NOTES_MARK, "{}"))
+        images = crawl.settings.get("IMAGES_STORE")
+        notes = {
+            "images folder": str(Path(images).expanduser().resolve()) if images else None,
+            "error": printable(str(crawl.error)) if crawl.error else None,
+            "summary": list(map(printable, crawl.spider.summary())),
+            "side statuses": self._side_statuses + Counter(before.get("side statuses")),
+        }
+        crawl.ledger.set_mark(NOTES_MARK, json.dumps(notes))

@@ -1,0 +1,57 @@
+// The ants' link graph: pages by their score, links by the strength of their trails.
+
+draw.links = (host, data) => {
+  if (!data.pages.length) return host.append(el("p", { className: "empty" }, "No page yet."));
+  const SHADES = ["#b9c4bd", "#8cc5a5", "#4fae80", "#2a9066", "#16714e"], TRAIL = "#e0862c";
+  const best = Math.max(...data.pages.map((page) => page[2])) || 1;
+  const strongest = data.links.reduce((most, each) => Math.max(most, each[2]), 0) || 1;
+  const pages = data.pages.map(([title, url, score, depth, x, y]) => {
+    const colour = depth ? SHADES[Math.round((4 * Math.max(score, 0)) / best)] : "#3b7dd8";
+    return { label: title || url, url, score, depth, x, y, colour, size: depth ? 7 + (13 * Math.max(score, 0)) / best : 21, edges: [] };
+  });
+  const edges = data.links.map(([from, to, trail]) => {
+    const share = trail / strongest;
+    const edge = { a: pages[from], b: pages[to], trail, width: 0.6 + 5 * share, alpha: 0.22 + 0.7 * Math.sqrt(share) };
+    edge.colour = share > 0.02 ? TRAIL : null;
+    edge.a.edges.push(edge);
+    edge.b.edges.push(edge);
+    return edge;
+  });
+  const byTrail = (some) => some.filter((edge) => edge.trail).sort((a, b) => b.trail - a.trail);
+  const strength = (edge) => (edge.trail ? `trail ${Number(edge.trail.toPrecision(3))}` : "no ant has walked it");
+  const trailEntry = (edge) => [
+    network.choice(edge.b, () => showLink(edge), `${edge.a.label} → ${edge.b.label}`),
+    el("small", {}, strength(edge)),
+  ];
+  const pageEntry = (page) => [network.choice(page, () => showPage(page)), el("small", {}, `score ${page.score.toFixed(2)}`)];
+
+  function overview() {
+    network.light();
+    const sizes = `${plural(pages.length, "page")}, ${plural(edges.length, "link")}`;
+    network.tell(["Strongest trails"], [sizes], byTrail(edges), trailEntry);
+  }
+
+  function showPage(page) {
+    network.light([page, ...page.edges.flatMap((edge) => [edge.a, edge.b])], page.edges);
+    const facts = `score ${page.score.toFixed(2)}, depth ${page.depth}`;
+    network.tell([link(page.label, page.url)], [page.url, facts], byTrail(page.edges), trailEntry);
+  }
+
+  function showLink(edge) {
+    network.light([edge.a, edge.b], [edge]);
+    network.tell(["Link"], [strength(edge)], [edge.a, edge.b], pageEntry);
+  }
+
+  function search(text) {
+    const words = wordsOf(text);
+    if (!words.length) return overview();
+    const found = pages.filter((page) => words.every((word) => fold(`${page.label} ${page.url}`).includes(word)));
+    network.light(found);
+    network.tell(["Search"], [plural(found.length, "page")], found, pageEntry);
+  }
+
+  addControls(host, searchBox("Find a page", search));
+  const network = new Network(host, pages, edges, { onNode: showPage, onEdge: showLink, onNothing: overview });
+  overview();
+  return network.shown;
+};

@@ -1,0 +1,17 @@
+// Draws each card from its data. One that fails leaves the others as they are.
+
+Bokeh.set_log_level("warn");
+for (const select of document.querySelectorAll(".card > header > select")) {
+  const groups = select.closest(".card").querySelectorAll(".group");
+  select.onchange = () => groups.forEach((group, number) => (group.hidden = number !== select.selectedIndex));
+}
+const cardData = JSON.parse(document.getElementById("data").textContent);
+const drawing = [...document.querySelectorAll("[data-by]")].map(async (host, number) => {
+  try {
+    await (await draw[host.dataset.by](host, cardData[number]))?.ready;
+  } catch (error) {
+    host.append(el("p", { className: "partial" }, `This could not be drawn: ${error.message}`));
+    console.error(error);
+  }
+});
+Promise.all(drawing).then(() => requestAnimationFrame(() => (document.body.dataset.ready = "yes")));

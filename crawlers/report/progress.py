@@ -1,0 +1,112 @@
+"""A reading of how a running crawl is doing."""
+
+import heapq
+from collections import deque
+from dataclasses import dataclass
+from time import monotonic
+
+from crawlers.core.crawl import Crawl
+from crawlers.core.ending import duration, plural
+from crawlers.secrets import printable
+
+WINDOW = 30.0
+"""The rate is that of the last so many seconds."""
+HOSTS_SHOWN = 4
+
+
+@dataclass(frozen=True)
+class Progress:
+    spider: str
+    folder: str
+    pages: int
+    items: int
+    requests: int
+    budget: int | None
+    queued: int
+    failed: int
+    rate: float
+    """Requests a second, or pages where more of those come from the cache or an archive."""
+    elapsed: float
+    waiting: list[str]
+    """The hosts with the longest waits, and why."""
+    measures: dict[str, str]
+    lists: dict[str, list[str]]
+
+    @property
+    def seconds_left(self) -> float | None:
+        """Until the budget is spent, or with no budget until today's queue is empty."""
+        ahead = self.budget - self.requests if self.budget else self.queued
+        return ahead / self.rate if self.rate and ahead > 0 else None
+
+    @property
+    def position(self) -> str:
+        return (
+            f"{self.requests:,} of {plural(self.budget, 'request')}"
+            if self.budget
+            else plural(self.requests, "request")
+        )
+
+    @property
+    def time_left(self) -> str:
+        if self.seconds_left is None:
+            return ""
+        return f"{duration(self.seconds_left)} left {'at most' if self.budget else 'for what is queued'}"
+
+    @property
+    def pace(self) -> str:
+        return f"{self.rate:,.1f} a second" if self.rate >= 1 else f"{self.rate * 60:.0f} a minute"
+
+    def line(self) -> str:
+        parts = [self.position, plural(self.pages, "page"), self.pace, f"{self.queued:,} queued"]
+        parts += [f"{self.failed:,} failed", self.time_left]
+        own = ", ".join(f"{label}: {value}" for label, value in self.measures.items())
+        waiting = f"waiting for {self.waiting[0]}" if self.waiting else ""
+        return f"After {duration(self.elapsed)}: " + "; ".join(
+            filter(None, [", ".join(filter(None, parts)), own, waiting])
+        )
+
+
+class Gauge:
+    def __init__(self, crawl: Crawl) -> None:
+        self._crawl = crawl
+        self._began = monotonic()
+        self._past = deque([(self._began, crawl.frontier.spent, crawl.counts["pages"])])
+
+    def read(self) -> Progress:
+        crawl = self._crawl
+        tally, own = crawl.frontier.tally(), crawl.spider.progress()
+        now, requests, pages = monotonic(), crawl.frontier.spent, crawl.counts["pages"]
+        return Progress(
+            spider=crawl.spider.name,
+            folder=_text(crawl.folder.path),
+            pages=pages,
+            items=crawl.counts["items"],
+            requests=requests,
+            budget=crawl.spider.args.max_pages,
+            queued=tally.waiting,
+            failed=tally.failed,
+            rate=self._rate(now, requests, pages),
+            elapsed=now - self._began,
+            waiting=self._waiting(),
+            measures={label: _text(value) for label, value in own.items() if not isinstance(value, list)},
+            lists={label: list(map(_text, value)) for label, value in own.items() if isinstance(value, list)},
+        )
+
+    def _rate(self, now: float, requests: int, pages: int) -> float:
+        while len(self._past) > 1 and now - self._past[1][0] >= WINDOW:
+            self._past.popleft()
+        then, requests_then, pages_then = self._past[0]
+        self._past.append((now, requests, pages))
+        return max(requests - requests_then, pages - pages_then) / (now - then) if now > then else 0.0
+
+    def _waiting(self) -> list[str]:
+        hosts = list(self._crawl.hosts.waiting())
+        longest = heapq.nlargest(HOSTS_SHOWN, hosts, key=lambda host: host[1])
+        lines = [_text(f"{name}, {duration(seconds)} ({why})") for name, seconds, why in longest]
+        return lines + [f"and {plural(len(hosts) - HOSTS_SHOWN, 'more host')}"] * (len(hosts) > HOSTS_SHOWN)
+
+
+def _text(value: object) -> str:
+    if isinstance(value, int | float):
+        return f"{value:,}" if isinstance(value, int) else f"{value:,.2f}"
+    return " ".join(printable(str(value)[:500]).split())
