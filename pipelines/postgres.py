@@ -1,7 +1,6 @@
 """Items to Postgres: soscan's `socontent` table for JsonldSpider, and a JSONB table for each other spider."""
 
 import logging
-import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -9,22 +8,14 @@ from typing import Any
 from scrapy.settings import BaseSettings
 
 from crawlers.core.spider import ForageSpider
-from crawlers.errors import ForageError, InputError
+from crawlers.errors import ForageError
 from crawlers.outputs import Item
-from crawlers.secrets import conceal_in
+from crawlers.postgres import connection_parameters
 from pipelines.base import BatchedStore
 from pipelines.postgres_tables import ItemTable, Row, SoscanTable, Table
 
 logger = logging.getLogger(__name__)
 
-_DRIVER = re.compile(r"\A(postgres(?:ql)?)(?:\+\w+)?://", re.IGNORECASE)
-_CONNECTION_DEFAULTS = {
-    "application_name": "forage",
-    "connect_timeout": "10",
-    # Without these, a write to a machine that has gone waits for a quarter of an hour.
-    "keepalives_idle": "20",
-    "tcp_user_timeout": "60000",
-}
 _ROW_FAULTS = ("22", "23", "54")
 """SQLSTATE classes that one row can cause: bad data, a broken constraint and a passed limit."""
 
@@ -96,23 +87,6 @@ class PostgresPipeline(BatchedStore):
                 return
             self._upsert(rows[: len(rows) // 2])
             self._upsert(rows[len(rows) // 2 :])
-
-
-def connection_parameters(address: str) -> dict[str, str]:
-    """libpq's parameters from a URL, which may name a driver as SQLAlchemy's do, or from `key=value` pairs."""
-    from psycopg2 import ProgrammingError
-    from psycopg2.extensions import parse_dsn
-
-    conceal_in(address)
-    try:
-        return _CONNECTION_DEFAULTS | dict(parse_dsn(_escaped(_DRIVER.sub("postgresql://", address.strip()))))
-    except (ProgrammingError, ValueError):  # libpq's own message may quote the password
-        raise InputError("DATABASE_URL is not a Postgres address such as postgresql://user:secret@host/name") from None
-
-
-def _escaped(url: str) -> str:
-    """Escapes an `@` in the password, at which libpq would start the host and then print the rest."""
-    return re.sub(r"(?<=://)[^/]*(?=@)", lambda login: login[0].replace("@", "%40"), url, count=1)
 
 
 def _told(error: Any) -> str:

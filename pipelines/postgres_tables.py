@@ -48,7 +48,8 @@ def as_json(value: Any) -> bytes:
 
 class Table:
     name: str
-    columns: tuple[str, ...]
+    width: int
+    """Values in a row."""
     document: str
     """The JSONB column that is indexed."""
     definition: str
@@ -63,7 +64,8 @@ class Table:
         """Inside a transaction. Only what is missing is made, so a role that may only write is enough later."""
         cursor.execute("SELECT pg_advisory_xact_lock(%s)", (_CREATION_LOCK,))  # IF NOT EXISTS alone is a race
         _create_table(cursor, self.name, self.definition)
-        cursor.execute(f"SELECT {', '.join(self.columns)} FROM {_quoted(self.name)} LIMIT 0")
+        # Planning an upsert checks the columns, the key and the right to write.
+        cursor.execute(b"EXPLAIN " + self.statement(b"(%s)" % b",".join([b"NULL"] * self.width)))
         cursor.execute(
             """SELECT FROM pg_index JOIN pg_class ON pg_class.oid = indexrelid JOIN pg_am ON pg_am.oid = relam
             WHERE indrelid = %s::regclass AND amname = 'gin'""",
@@ -80,7 +82,7 @@ class Table:
 
 
 class ItemTable(Table):
-    columns = ("key", "item", "time_stored")
+    width = 2
     document = "item"
     definition = "key text PRIMARY KEY, item jsonb NOT NULL, time_stored timestamptz NOT NULL DEFAULT now()"
 
@@ -103,7 +105,7 @@ class SoscanTable(Table):
     """soscan's columns and no others, so that soscan's own table serves. The blocks' text is in a table beside it."""
 
     name = "socontent"
-    columns = ("url", "time_loc", "time_modified", "time_retrieved", "http_status", "jsonld")
+    width = 9
     document = "jsonld"
     definition = """url varchar PRIMARY KEY, time_loc timestamptz, time_modified timestamptz,
         time_retrieved timestamptz, http_status integer, jsonld jsonb"""
@@ -127,14 +129,17 @@ class SoscanTable(Table):
         )"""
 
     def create(self, cursor: Any) -> None:
+        def prepare_blocks() -> None:
+            _create_table(cursor, "socontent_blocks", self._BLOCKS)
+            cursor.execute("EXPLAIN INSERT INTO socontent_blocks DEFAULT VALUES")
+
+        self._keeps_blocks = False
         super().create(cursor)
-        self._keeps_blocks = _if_permitted(
-            cursor, lambda: _create_table(cursor, "socontent_blocks", self._BLOCKS), "raw text is in items.jl.gz only"
-        )
+        self._keeps_blocks = _if_permitted(cursor, prepare_blocks, "the blocks' text is in items.jl.gz only")
 
     def row(self, item: Item) -> Row:
         url = _fitted(item["url"])
-        plain = [item.get(column) for column in self.columns[1:-1]]
+        plain = [item.get(column) for column in ("time_loc", "time_modified", "time_retrieved", "http_status")]
         blocks = [as_json(item.get(field, [])) for field in ("raw", "repairs", "unreadable")]
         return Row(url, (url, *plain, as_json(item.get("jsonld")), *blocks))
 

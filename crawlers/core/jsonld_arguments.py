@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, field_validator
 
-from crawlers.core.arguments import Arguments, Urls, suggestion
+from crawlers.core.arguments import Arguments, SharingArguments, Urls, suggestion
 from crawlers.errors import InputError
 from crawlers.lists import read_list
 from crawlers.structured.lastmod import read_cut_off
@@ -44,7 +44,7 @@ class MarkupArguments(Arguments):
         return sorted({_SYNTAXES[name] for name in folded} - {JSONLD})
 
 
-class JsonldArguments(MarkupArguments):
+class JsonldArguments(MarkupArguments, SharingArguments):
     sitemap_urls: Urls = Field(
         description="Sitemaps, sitemap indexes, feeds, robots.txt files or home pages: URLs, or a file with one a line."
     )

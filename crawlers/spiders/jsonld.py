@@ -20,7 +20,7 @@ from crawlers.structured.listing import SITEMAPS, TOO_OLD, Listing
 from crawlers.structured.markup import Markup, read_markup
 from crawlers.structured.records import Finding, record_of
 from crawlers.structured.remote import RemoteContexts, alternate_context
-from crawlers.structured.sitemaps import Sitemap, is_xml_sitemap
+from crawlers.structured.sitemaps import Sitemap, sitemap_in
 from crawlers.structured.vocabulary import family
 from crawlers.web.urls import origin_of
 
@@ -39,14 +39,13 @@ class JsonldSpider(ForageSpider[JsonldArguments]):
     arguments: ClassVar[type[Arguments]] = JsonldArguments
     example = "scrapy crawl JsonldSpider -a sitemap_urls=https://example.org/sitemap.xml -a types=Dataset"
     table = "socontent"
-    shareable = True
 
     def restore(self) -> None:
         cut_off = read_cut_off(self.args.lastmod) if self.args.lastmod else None
         # A budget is for pages: reading all of a large index first could use it up.
         self._listing = Listing(self.db, cut_off, pages_first=self.args.max_pages is not None)
         self._types = family(self.args.types)
-        seconds = self.settings.getfloat("JSONLD_CONTEXT_TIMEOUT", 15)
+        seconds = self.settings.getfloat("JSONLD_CONTEXT_TIMEOUT")
         self._contexts = RemoteContexts(self._download_context, self.memo, seconds)
 
     def seeds(self) -> Iterator[Output]:
@@ -74,8 +73,9 @@ class JsonldSpider(ForageSpider[JsonldArguments]):
 
     async def parse_page(self, response: Response, task: Task) -> AsyncIterator[Output]:
         markup, failures = await self.markup_of(response)
-        if not markup.blocks and is_xml_sitemap(response.body):  # some sites list sitemaps as if they were pages
-            for output in await self._queue(Sitemap(response.body, response.url), task):
+        sitemap = None if markup.blocks else sitemap_in(response.body, response.url)
+        if sitemap and sitemap.form in ("XML", "index"):  # some sites list their sitemaps as if they were pages
+            for output in await self._queue(sitemap, task):
                 yield output
             return
         finding, record = record_of(markup, response.body, self._types)

@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from crawlers.structured.limits import MAX_DEPTH, TooDeep, Unreadable
 from crawlers.structured.shape import Node
-from crawlers.structured.vocabulary import SCHEMA, is_schema_address, short_name
+from crawlers.structured.vocabulary import SCHEMA, is_schema_address
+from crawlers.web.urls import resolve
 
 MAX_ELEMENTS = 100_000
 
@@ -38,7 +39,11 @@ def read_attributes(syntax: str, html: str, base_url: str) -> list[Node]:
         if syntax == "microdata":
             items = MicrodataExtractor().extract_items(parse_html(data, "utf-8"), base_url)
             return [_from_microdata(item, SCHEMA, 1) for item in items]
-        return _from_rdfa(RDFaExtractor().extract_items(parse_xmldom_html(data, "utf-8"), base_url))
+        tree = parse_xmldom_html(data, "utf-8")
+        for element in tree.xpath("//*[@property and @datetime and not(@content)]"):
+            element.set("content", element.get("datetime"))  # a rule of HTML+RDFa, where extruct reads RDFa Core
+        order = _page_order(tree, base_url)
+        return _from_rdfa(RDFaExtractor().extract_items(tree, base_url), order)
     except Unreadable:
         raise
     except Exception as error:  # extruct passes on whatever lxml, pyRdfa and rdflib raise
@@ -73,8 +78,8 @@ def _microdata_type(text: str) -> str:
     return SCHEMA + text.rstrip("/").rpartition("/")[2] if is_schema_address(text) else text
 
 
-def _from_rdfa(flat: list[Node]) -> list[Node]:
-    """Trees from extruct's flat list. RDF has no order and its blank ids are random, so both are replaced."""
+def _from_rdfa(flat: list[Node], order: Callable[[Any], tuple[int, str]]) -> list[Node]:
+    """Trees from extruct's flat list. RDF has no order, so the page's is put back, and random blank ids go."""
     nodes = {
         node["@id"]: {key: value for key, value in node.items() if not key.startswith((_RDFA_OWN, _ROLE))}
         for node in flat
@@ -96,11 +101,11 @@ def _from_rdfa(flat: list[Node]) -> list[Node]:
         node = {"@type": sorted(nodes[name]["@type"])} if "@type" in nodes[name] else {}
         for key, members in sorted(nodes[name].items()):
             if not key.startswith("@"):
-                node[key] = sorted((tree(member, depth + 1) for member in members), key=_order)
+                node[key] = sorted((tree(member, depth + 1) for member in members), key=order)
         return node if name.startswith("_:") and uses[name] <= 1 else {"@id": name} | node
 
     typed = sorted((name for name, node in nodes.items() if "@type" in node), key=lambda name: uses[name] > 0)
-    return sorted((tree({"@id": name}, 1) for name in typed if name not in placed), key=_order)
+    return sorted((tree({"@id": name}, 1) for name in typed if name not in placed), key=order)
 
 
 def _references(node: Node) -> Iterator[str]:
@@ -109,6 +114,17 @@ def _references(node: Node) -> Iterator[str]:
             yield from (each["@id"] for each in member.get("@list", [member]) if "@id" in each)
 
 
-def _order(node: Node) -> tuple[int, str]:
-    positions = [str(v[0].get("@value")) for key, v in node.items() if short_name(key) == "position" and v]
-    return int(positions[0]) if positions and re.fullmatch("[0-9]{1,9}", positions[0]) else 0, repr(node)
+def _page_order(tree: Any, base_url: str) -> Callable[[Any], tuple[int, str]]:
+    """A sort key for RDF values: where the last of a value's strings first stands on the page."""
+    places: dict[str, int] = {}
+    for place, element in enumerate(tree.xpath("//*[@property or @rel]")):
+        link = element.get("resource") or element.get("href") or element.get("src")
+        text = element.get("content") or (link and resolve(link, base_url)) or element.xpath("string()")
+        places.setdefault(text, place)
+
+    def last(value: Any) -> int:
+        if isinstance(value, dict | list):
+            return max(map(last, value.values() if isinstance(value, dict) else value), default=-1)
+        return places.get(value, -1)
+
+    return lambda value: (last(value), repr(value))

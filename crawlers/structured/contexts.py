@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import orjson
 
-from crawlers.structured.limits import MAX_CONTEXTS, Unreadable
+from crawlers.structured.limits import MAX_CONTEXT_CHANGES, MAX_CONTEXTS, Unreadable
 from crawlers.structured.repair import read_json
 from crawlers.structured.vocabulary import PREFIXES, SCHEMA, TERMS, is_schema_address, namespace
 from crawlers.web.urls import resolve
@@ -34,7 +34,9 @@ def schema_context() -> dict[str, Any]:
 class Contexts:
     """The contexts of one block."""
 
-    def __init__(self, lookup: Lookup, base_url: str) -> None:
+    def __init__(self, lookup: Lookup, base_url: str, changes: dict[int, int] | None = None) -> None:
+        """The blocks of a page share `changes`, which counts against its limit."""
+        self._changes = {} if changes is None else changes
         self.missing: list[str] = []
         """Remote contexts that were not at hand. Their terms are read as schema.org's."""
         self.sets_base = False
@@ -49,11 +51,22 @@ class Contexts:
         context = schema_context() if url == SCHEMA else self._documents[url]
         return {"contextUrl": None, "documentUrl": url, "document": {"@context": context}, "tag": "static"}
 
-    def localise(self, context: Any) -> list[Any]:
-        """A page's `@context`, with each remote one under an address made from its content."""
+    def localise(self, context: Any, outer: int) -> tuple[list[Any], int]:
+        """A page's `@context`, with each remote one under an address made from its content.
+
+        The number stands for all contexts now in force, as `outer` does for those around this one.
+        """
         spelt = orjson.dumps(context)
-        if spelt in self._localised:
-            return self._localised[spelt]
+        if spelt not in self._localised:
+            self._localised[spelt] = self._localise(context)
+        parts, in_force = self._localised[spelt], hash((outer, spelt))
+        if in_force not in self._changes:
+            if sum(self._changes.values()) + len(parts) > MAX_CONTEXT_CHANGES:
+                raise Unreadable(f"more than {MAX_CONTEXT_CHANGES} different contexts")
+            self._changes[in_force] = len(parts) or 1
+        return parts, in_force
+
+    def _localise(self, context: Any) -> list[Any]:
         parts: list[Any] = []
         for part in context if isinstance(context, list) else [context]:
             inlined = self._inline(part, self._base_url, ())
@@ -62,7 +75,6 @@ class Contexts:
                 self._documents[address] = inlined
                 inlined = [address]
             parts += inlined
-        self._localised[spelt] = parts
         return parts
 
     def _inline(self, context: Any, base: str, within: tuple[str, ...]) -> list[Any]:

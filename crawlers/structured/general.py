@@ -1,5 +1,6 @@
 """The general path: PyLD expands the document, whatever its context, and the result is put in the shape."""
 
+import re
 import warnings
 from typing import Any
 
@@ -12,6 +13,7 @@ from crawlers.structured.vocabulary import SCHEMA
 _UNSTATED = {"id": "@id", "type": "@type", "schema": SCHEMA}
 _MISSPELT = {"@context", "@type", "@id", "@graph", "@value", "@list"}
 _VALUE_KEYS = {"@value", "@type", "type", "@language", "@direction", "@index", "@context"}
+_DATATYPE = re.compile(r"(?!_:)\S+")
 _LIST_KEYS = {"@list", "@set", "@index", "@context"}
 
 
@@ -61,21 +63,22 @@ class _Rewriter:
             return [node for member in value for node in self.top_level(member)]
         if not isinstance(value, dict):
             return []
-        node = self._copy(value)
+        node = self._copy(value, 0)
         return [node | {"@context": node.get("@context") or [_UNSTATED]}]
 
-    def _copy(self, value: Any) -> Any:
+    def _copy(self, value: Any, outer: int) -> Any:
         if isinstance(value, list):
-            return [self._copy(member) for member in value]
+            return [self._copy(member, outer) for member in value]
         if not isinstance(value, dict):
             return value
         source = {self._keyword(key, value): member for key, member in value.items()}
         node = {}
+        if "@context" in source and self.contexts is not None:
+            parts, outer = self.contexts.localise(source["@context"], outer)
+            node["@context"] = [{}] if source["@context"] == [] else parts
         for key, member in (self._mended(source) if self.mends else source).items():
             if key != "@context":
-                node[key] = member if key == "@value" else self._copy(member)
-            elif self.contexts is not None:
-                node[key] = self.contexts.localise(member) or ([{}] if member == [] else [])
+                node[key] = member if key == "@value" else self._copy(member, outer)
         return node
 
     def _keyword(self, key: str, source: Node) -> str:
@@ -96,6 +99,10 @@ class _Rewriter:
         return node
 
 
+def _is_literal(source: Node) -> bool:
+    return "@value" in source and source.keys() <= _VALUE_KEYS and not isinstance(source["@value"], dict | list)
+
+
 def _mended_entry(key: str, value: Any, source: Node) -> tuple[str, Any] | None:
     """What takes the place of an entry. A value that cannot serve its keyword is kept as a property where it can be."""
     members = value if isinstance(value, list) else [value]
@@ -103,6 +110,8 @@ def _mended_entry(key: str, value: Any, source: Node) -> tuple[str, Any] | None:
     match key:
         case "@id" if not isinstance(value, str):
             return (key, str(members[0])) if members and type(members[0]) in (str, int, float) else None
+        case "@type" if _is_literal(source) and not (isinstance(value, str) and _DATATYPE.fullmatch(value)):
+            return None
         case "@type" if strings != members:
             return (key, strings) if strings else None
         case "id" if "@id" in source or not isinstance(value, str):

@@ -9,7 +9,7 @@ from crawlers.structured.limits import MAX_DEPTH, TooDeep
 
 _GAP = r"(?:\s++|//[^\n]*+|/\*.*?\*/)*+"
 _NEAR_GAP = r"(?:\s++|//[^\n]{0,300}+\n|/\*.{0,300}?\*/){0,40}+"
-_KEY = r"""(?:"[^"\n]{0,200}+"|'[^'\n]{0,200}+')\s*+:"""
+_KEY = r"""(?:"(?:[^"\\\n]|\\.){0,500}+"|'[^'\n]{0,200}+')\s*+:"""
 _BARE_KEY = r"""[@\w$-]{1,80}+\s*+:\s*+(?:["'\[{]|(?:-?[\d.]++|true|false|null)\s*+[,}])"""
 _CLOSED = rf"[}}\]]{_NEAR_GAP}(?:[,;\[\]{{}}]|{_KEY}|\Z)"
 _SKIP = re.compile(_GAP, re.DOTALL)

@@ -10,6 +10,8 @@ MAX_GUESSED_CHARACTERS = 32 * 1024
 """The most of one page that json-repair is given, since its time grows faster than its input."""
 MAX_CONTEXTS = 20
 """Remote contexts that one block may draw in, those that they name included."""
+MAX_CONTEXT_CHANGES = 100
+"""Different contexts that PyLD works out for one page, each of which may take tens of milliseconds."""
 MAX_CONTEXT_BYTES = 4 * 1024**2
 
 

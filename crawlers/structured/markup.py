@@ -89,10 +89,11 @@ def _is_bare(data: bytes, content_type: str) -> bool:
 def _jsonld_blocks(texts: list[str], base: Base, lookup: Lookup) -> list[Block]:
     blocks = [Block(JSONLD, text) for text in texts if text and not text.isspace()]
     may_guess = MAX_GUESSED_CHARACTERS
+    changes: dict[int, int] = {}
     for block in blocks:
         try:
             document, block.repairs = read_json(block.raw, may_guess=len(block.raw) <= may_guess)
-            _normalise(block, document, base, lookup)
+            _normalise(block, document, base, lookup, changes)
         except Unreadable as error:
             block.error = str(error)
         if block.error or GUESSED in block.repairs:
@@ -103,13 +104,13 @@ def _jsonld_blocks(texts: list[str], base: Base, lookup: Lookup) -> list[Block]:
 def _attribute_block(syntax: str, html: str, base: Base) -> Block:
     block = Block(syntax)
     try:
-        _normalise(block, read_attributes(syntax, html, base.url), base, lambda url: None)
+        _normalise(block, read_attributes(syntax, html, base.url), base, lambda url: None, {})
     except Unreadable as error:
         block.error = str(error)
     return block
 
 
-def _normalise(block: Block, document: Any, base: Base, lookup: Lookup) -> None:
+def _normalise(block: Block, document: Any, base: Base, lookup: Lookup, changes: dict[int, int]) -> None:
     if isinstance(document, str) and document.lstrip().startswith(("{", "[")):
         document, repairs = read_json(document, may_guess=False)
         block.repairs += ["JSON inside a string", *repairs]
@@ -118,7 +119,7 @@ def _normalise(block: Block, document: Any, base: Base, lookup: Lookup) -> None:
     try:
         block.nodes = fast.normalise(document, base)
     except fast.Unusual:
-        contexts = Contexts(lookup, base.url)
+        contexts = Contexts(lookup, base.url, changes)
         block.used_pyld = True
         block.missing_contexts = contexts.missing
         block.nodes, repairs = general.normalise(document, base, contexts)

@@ -58,7 +58,7 @@ class Sitemap:
         self.listed = 0
         self.skipped = 0
         """Entries that name no http or https URL."""
-        self._chunks = _unpacked(body)
+        self._chunks = unpacked(body)
         self._head = next(self._chunks, b"").removeprefix(b"\xef\xbb\xbf")
         self._root = next((found for found in _ROOT.finditer(self._head) if found[1]), None)
         self.form = self._tell_form()
@@ -78,6 +78,13 @@ class Sitemap:
                 self.skipped += 1
         if self.form == "text" and not self.listed:
             raise NotASitemap("no line is a URL" if self.skipped else "it is empty")
+
+    @property
+    def is_evident(self) -> bool:
+        """False for a page, and for text that is taken as a list of URLs only for want of another form."""
+        return self.form != "HTML" and (
+            self.form != "text" or _URL_LINE.match(self._head[:99].decode("latin-1")) is not None
+        )
 
     def _tell_form(self) -> str:
         if self._head.startswith((b"\xff\xfe", b"\xfe\xff")):
@@ -155,16 +162,18 @@ class Sitemap:
         return ""
 
 
-def is_xml_sitemap(body: bytes) -> bool:
+def sitemap_in(body: bytes, url: str) -> Sitemap | None:
+    """The sitemap that something fetched as a page turns out to be."""
     try:
-        return Sitemap(body, "").form in ("XML", "index")
+        sitemap = Sitemap(body, url)
     except Unusable:
-        return False
+        return None
+    return sitemap if sitemap.is_evident else None
 
 
 def _dated(location: str, updated: str, element: Any, *published_tags: str) -> Entry:
     published = next(filter(None, (_text(element, tag) for tag in published_tags)), "")
-    return Entry(_url(location), lastmod=updated or published, tracks_edits=bool(updated))
+    return Entry(_url(location), lastmod=updated or published, tracks_edits=bool(updated) or not published)
 
 
 def _text(element: Any, tag: str) -> str:
@@ -178,13 +187,14 @@ def _url(text: str) -> str:
     return text.replace("&amp;", "&")
 
 
-def _unpacked(body: bytes) -> Iterator[bytes]:
+def unpacked(body: bytes) -> Iterator[bytes]:
+    """The bytes in pieces, decompressed if they are gzip data."""
     stream: Any = io.BufferedReader(io.BytesIO(body))
     size = 0
     try:
         for _ in range(2):  # some servers compress a file that is compressed already
             if stream.peek(2).startswith(_GZIP):
-                stream = gzip.GzipFile(fileobj=stream)
+                stream = gzip.GzipFile(fileobj=stream, mode="rb")
     except (OSError, EOFError, zlib.error) as error:
         raise Unusable(f"broken sitemap: bad gzip data ({error})") from None
     chunk = b""

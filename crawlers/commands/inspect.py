@@ -1,0 +1,146 @@
+"""`scrapy inspect`: what JsonldSpider makes of one page, and why."""
+
+import argparse
+import json
+import re
+import sys
+import tempfile
+from collections.abc import AsyncIterator, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, cast
+
+from scrapy.commands import ScrapyCommand
+from scrapy.crawler import AsyncCrawlerProcess
+from scrapy.http import HtmlResponse, Response
+
+from crawlers.core import ending, logs
+from crawlers.core.jsonld_arguments import MarkupArguments
+from crawlers.errors import ForageError, InputError, Unusable
+from crawlers.lists import read_urls
+from crawlers.outputs import Output, Task
+from crawlers.secrets import printable
+from crawlers.spiders.jsonld import JsonldSpider
+from crawlers.structured.account import account_of_page, account_of_sitemap
+from crawlers.structured.markup import Markup, read_markup
+from crawlers.structured.records import record_of
+from crawlers.structured.sitemaps import MAX_SITEMAP_BYTES, sitemap_in, unpacked
+from crawlers.structured.vocabulary import family
+
+_FILE_NAME = re.compile(r"\A[.~/]|\A[^:]*\.(?:html?|xml|json|jsonld|txt|gz)\Z", re.IGNORECASE)
+_OBEYED_BY_TERMINALS = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+@dataclass
+class _Page:
+    response: Response
+    markup: Markup
+    context_failures: dict[str, str]
+
+
+class _OnePage(JsonldSpider):
+    """Fetches the page as a crawl would, with its guards, and stores nothing."""
+
+    name = "inspect"
+
+    def prepare(self) -> None:
+        self.page: _Page | None = None
+        self.reason = "the server asks us to wait; try again later"
+        self.crawl.print = lambda line: None
+        for store in ("DATABASE_URL", "NEO4J_URI", "REDIS_URL"):
+            self.settings.set(store, "", "cmdline")
+
+    def seeds(self) -> Iterator[Output]:
+        yield self.seed(self.args.sitemap_urls[0])
+
+    async def parse_page(self, response: Response, task: Task) -> AsyncIterator[Output]:
+        self.page = _Page(response, *await self.markup_of(response))
+        return
+        yield
+
+    def failed(self, task: Task, reason: Unusable) -> list[Output]:
+        self.reason = str(reason)
+        return []
+
+
+class Command(ScrapyCommand):
+    def syntax(self) -> str:
+        return "URL_OR_FILE [-a NAME=VALUE] [--url URL] [--json]"
+
+    def short_desc(self) -> str:
+        return "Show the structured data that one page gives, and why"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument(
+            "-a", dest="pairs", action="append", default=[], metavar="NAME=VALUE", help="types, syntaxes or render"
+        )
+        parser.add_argument("--url", help="the address that a file came from, for its relative URLs")
+        parser.add_argument("--json", action="store_true", help="print the record alone; the rest goes to stderr")
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        try:
+            if len(args) != 1:
+                raise InputError("give one URL or file")
+            given = _given(opts.pairs)
+            arguments = MarkupArguments.read(given)
+            path = Path(args[0]).expanduser() if "://" not in args[0] else None
+            if path and (path.exists() or _FILE_NAME.search(args[0])):
+                page = _read(path, read_urls(opts.url)[0] if opts.url else path.resolve().as_uri(), arguments)
+            else:
+                page = self._fetch(read_urls(args[0])[0], given)
+            _show(page, arguments, only_json=opts.json)
+        except (ForageError, OSError) as error:
+            told = ending.explained(error)
+            print(printable(f"Error: {told}"), file=sys.stderr)
+            self.exitcode = told.exit_code
+
+    def _fetch(self, url: str, given: dict[str, Any]) -> _Page:
+        assert self.settings is not None
+        logs.conceal_passwords(self.settings)
+        logs.redact_handlers()
+        process = cast("AsyncCrawlerProcess", self.crawler_process)
+        with tempfile.TemporaryDirectory(prefix="forage-inspect-") as scratch:
+            crawler = process.create_crawler(_OnePage)
+            running = process.crawl(crawler, **given | {"out": scratch, "sitemap_urls": [url]})
+            process.start()
+        if error := running.exception():
+            raise ending.explained(error)
+        spider = cast("_OnePage", crawler.spider)
+        if spider.page is None:
+            raise ForageError("stopped" if spider.crawl.interrupted else f"{url}: {spider.reason}")
+        return spider.page
+
+
+def _given(pairs: list[str]) -> dict[str, Any]:
+    for pair in pairs:
+        if "=" not in pair:
+            raise InputError(f"-a {pair}: write it as -a NAME=VALUE")
+    return dict(pair.split("=", 1) for pair in pairs)
+
+
+def _read(path: Path, url: str, arguments: MarkupArguments) -> _Page:
+    try:
+        with path.open("rb") as file:
+            response = HtmlResponse(url, body=b"".join(unpacked(file.read(MAX_SITEMAP_BYTES + 1))))
+        markup = read_markup(response.body, url, encoding=response.encoding, syntaxes=arguments.syntaxes)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except Unusable as error:
+        raise InputError(f"cannot read {path}: {str(error).partition(': ')[2]}") from None
+    return _Page(response, markup, dict.fromkeys(markup.missing_contexts, "nothing is downloaded for a file"))
+
+
+def _show(page: _Page, arguments: MarkupArguments, *, only_json: bool) -> None:
+    response = page.response
+    finding, record = record_of(page.markup, response.body, family(arguments.types))
+    if not page.markup.blocks and (sitemap := sitemap_in(response.body, response.url)):
+        lines = account_of_sitemap(sitemap)
+    else:
+        graph = record["jsonld"]["@graph"] if record else []
+        lines = account_of_page(page.markup, response.body, finding, graph, page.context_failures)
+    for line in (f"{response.url} ({len(response.body):,} bytes)", *lines):
+        print(printable(line), file=sys.stderr if only_json else sys.stdout)
+    if record or only_json:
+        text = json.dumps(record and record["jsonld"], indent=2, ensure_ascii=False)
+        print(_OBEYED_BY_TERMINALS.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
