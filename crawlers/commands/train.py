@@ -2,15 +2,13 @@
 
 import argparse
 import sys
-import tempfile
 import zipfile
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from scrapy.commands import ScrapyCommand
-from scrapy.crawler import AsyncCrawlerProcess
 
-from crawlers.core import ending, logs
+from crawlers.core import ending
 from crawlers.errors import ForageError, InputError
 from crawlers.lists import read_urls
 from crawlers.secrets import printable
@@ -75,34 +73,16 @@ class Command(ScrapyCommand):
     def _fetch(self, lists: dict[str, list[str]]) -> dict[str, "Examples"]:
         if not lists:
             return {}
-        from crawlers.core.example_spider import ExampleSpider
-        from crawlers.core.folder import ITEMS
-        from crawlers.core.journal import read_items
+        from crawlers.core.example_spider import fetch_examples
         from crawlers.focus.goals.training import Examples
 
-        assert self.settings is not None
-        logs.conceal_passwords(self.settings)
-        logs.redact_handlers()
         print(f"Fetching {ending.plural(sum(map(len, lists.values())), 'page')}.", flush=True)
-        process = cast("AsyncCrawlerProcess", self.crawler_process)
         examples = {label: Examples([], []) for label in lists}
-        with tempfile.TemporaryDirectory(prefix="forage-train-") as scratch:
-            crawler = process.create_crawler(ExampleSpider)
-            running = process.crawl(crawler, out=scratch, **lists)
-            process.start()
-            if error := running.exception():
-                raise ending.explained(error)
-            spider = cast("ExampleSpider", crawler.spider)
-            if spider.crawl.interrupted:
-                raise KeyboardInterrupt
-            if spider.crawl.error:
-                raise spider.crawl.error
-            if spider.crawl.hosts.parked:
-                raise ForageError(f"{min(spider.crawl.hosts.parked)} asks us to wait; run the command again later")
-            for item in read_items(Path(scratch, ITEMS)):
-                examples[item["label"]].texts.append(item["text"])
-            for label, line in spider.missed:
-                examples[label].skipped.append(line)
+        for label, page in fetch_examples(self.crawler_process, **lists):
+            if isinstance(page, str):
+                examples[label].skipped.append(page)
+            else:
+                examples[label].texts.append(page.text)
         return examples
 
 

@@ -26,7 +26,7 @@ class CustomGoal(Goal):
         except Exception as error:
             raise InputError(f"goal: cannot set up {reference} ({describe(error)})") from None
         self._score = getattr(own, "score", own)
-        self._extras = getattr(own, "extras", lambda page: {})
+        self._extras: Any = getattr(own, "extras", lambda page: {})
         if not callable(self._score):
             raise InputError(f"goal: {reference} has no score(page) method")
 

@@ -1,16 +1,19 @@
 """Loading the user's own code, named as `module:name` or `file.py:name`."""
 
 import importlib
+import json
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import date, time
 from decimal import Decimal
+from enum import Enum
 from functools import reduce
 from importlib.util import module_from_spec, spec_from_file_location
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
+from uuid import UUID
 
-import orjson
 from itemadapter import ItemAdapter, is_item
 
 from crawlers.errors import InputError
@@ -23,7 +26,7 @@ def describe(error: BaseException) -> str:
 
 def as_json(value: Any) -> Any:
     """What the user's code returned, as plain JSON values. Raises TypeError for what has no such form."""
-    return orjson.loads(orjson.dumps(value, _plain, orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY))
+    return json.loads(json.dumps(value, default=_plain), parse_constant=lambda _: None)
 
 
 def _plain(value: Any) -> Any:
@@ -31,13 +34,17 @@ def _plain(value: Any) -> Any:
         return ItemAdapter(value).asdict()
     if isinstance(value, set | frozenset):
         return sorted(value, key=repr)
-    if isinstance(value, tuple):
-        return list(value)
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
-    if isinstance(value, Decimal | Path):
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, Decimal | PurePath | UUID):
         return str(value)
-    raise TypeError
+    if isinstance(value, Enum):
+        return value.value
+    if hasattr(value, "tolist"):  # NumPy's numbers and arrays
+        return value.tolist()
+    raise TypeError(f"a {type(value).__name__} cannot be written as JSON")
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from crawlers.outputs import Save
 from crawlers.web.page import Page
+from crawlers.web.scope import site_of
 from crawlers.web.traps import fingerprints
 from crawlers.web.traps.notes import Notes, digest
 from crawlers.web.traps.shapes import ENDLESS_KINDS, is_far_ahead, shape_of
@@ -31,7 +32,7 @@ class Visit(NamedTuple):
     urls: list[str]
     """The URL to use for each of `page.links`, without the site's visitor ids."""
     duplicate_of: str | None
-    """An earlier page of this host with just the same title and text."""
+    """An earlier page of this site with just the same title and text."""
     stale: bool
     saves: list[Save]
     """To be committed with the page, so that a resumed crawl knows what this one did."""
@@ -49,7 +50,7 @@ class Traps:
         links = [link.url for link in page.links]
         text = digest(f"{page.title}\n{page.text}".encode(errors="replace"))
         wording = fingerprints.wording(page)
-        copy = not notes.is_new("text", host, text, url=url)
+        copy = not notes.is_new("text", site_of(url), text, url=url)
         self._visitors.observe(url, text, wording)
         chain = self._judge(page, wording, copy, self._chain(parent))
         urls = self._visitors.clean(links)
@@ -59,7 +60,7 @@ class Traps:
             for link in urls:
                 if self._streak(link):
                     notes.put("vouched", link, value=True)
-        original = notes.get("text", host, text) if copy and page.text else None
+        original = notes.get("text", site_of(url), text) if copy and page.text else None
         return Visit(urls, original, bool(chain), notes.saves())
 
     def allows(self, url: str, parent: str | None = None) -> bool:
