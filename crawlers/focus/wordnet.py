@@ -67,7 +67,7 @@ def wordnet_folder() -> Path:
         if not Path(named, "data.noun").is_file():
             raise InputError(f"WNSEARCHDIR is {named}, which holds no WordNet files (data.noun is missing)")
         return Path(named).resolve()
-    for folder in map(Path, (*_FOLDERS, Path.home() / "nltk_data/corpora/wordnet")):
+    for folder in (*map(Path, _FOLDERS), Path.home() / "nltk_data/corpora/wordnet"):
         if (folder / "data.noun").is_file():
             return folder.resolve()
     raise InputError(

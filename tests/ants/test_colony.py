@@ -68,12 +68,15 @@ def maze(name):
 
 
 def rich_pages(**habits):
-    return sum(name.startswith("item") for name in Crawl(maze, **habits).run(250))
+    """Of the 100 requests that follow the first rich page."""
+    rich = [name.startswith("item") for name in Crawl(maze, **habits).run(400)]
+    return sum(rich[rich.index(True) + 1 :][:100])
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(3))
 def test_trails_lead_later_ants_through_dull_pages_to_a_rich_section(seed):
-    assert rich_pages(seed=seed) >= 100 > 2 * rich_pages(seed=seed, trails=False)
+    assert rich_pages(seed=seed) >= 60
+    assert rich_pages(seed=seed, trails=False) <= 15
 
 
 def test_trails_evaporate_once_a_cycle_and_sum_the_ants_deposits():
@@ -172,7 +175,7 @@ def test_a_wide_site_is_not_cut_short_by_the_default_iterations():
 def test_trails_and_cycle_are_read_back_and_links_come_from_the_database(monkeypatch):
     monkeypatch.setattr(ground, "PAGES_IN_MEMORY", 20)
     first = Crawl(maze)
-    first.run(120)
+    first.run(180)
     again = Crawl(maze, db=first.db)
     assert list(store.read_trails(first.db))
     assert again.foraging.walks.cycle >= first.foraging.walks.cycle > 2

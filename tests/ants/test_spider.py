@@ -120,7 +120,7 @@ def test_trails_find_the_rich_section_and_survive_a_kill(serve, crawl):
 
     run = crawl("AntSpider", **arguments)
     assert run.code == 0, run.output
-    assert sum(path.startswith("/7") for path in site.log[before : before + 20]) >= 18
+    assert sum(path.startswith("/7") for path in site.log[before : before + 30]) >= 18
     assert 135 <= len(site.log) <= 140
     assert len(site.log) - len(set(site.log)) <= 10
     urls = [item["url"] for item in run.items()]

@@ -52,7 +52,8 @@ class Colony:
         self._dispatch()
 
     def has_errands(self) -> bool:
-        return bool(self._unsent or self._out)
+        """Whether anything is to come besides the answers to errands that were handed out."""
+        return bool(self._unsent) or any(errand.sight for errand in self._out.values())
 
     def next_errand(self, ready: Callable[[str], bool]) -> Errand | None:
         self._advance()

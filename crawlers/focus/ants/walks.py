@@ -11,7 +11,7 @@ from crawlers.focus.ants.ground import FAR, KNOWN, UNSEEN, Ground
 from crawlers.focus.ants.trails import UNTRIED, Trails
 
 # These are in units of promise.
-TRAIL_PULL = 0.1
+TRAIL_PULL = 0.15
 """What the strongest trail adds to a link."""
 CHANCE = 0.03
 """A link that is this much better than another is taken e times as often."""
