@@ -64,6 +64,13 @@ IMAGES_PER_PAGE = 200
 IMAGES_MIN_SIZE = None
 IMAGES_MAX_RATIO = None
 
+# Where RelevanceSpider starts when it is given keywords alone.
+WIKIPEDIA_URL = "https://{language}.wikipedia.org/wiki/{title}"
+
+# Write report.html at the end. Without a terminal, print a line of progress every so many seconds.
+REPORT_ENABLED = True
+PROGRESS_INTERVAL = 30
+
 # The log goes to crawl.log. `-L` brings it to the terminal too.
 LOG_ENABLED = False
 LOG_LEVEL = "INFO"

@@ -71,7 +71,8 @@ def _describe(crawl: "Crawl") -> int:
     if causes := crawl.ledger.causes():
         named = "; ".join(f"{number:,} {cause}" for cause, number in causes.most_common(5))
         crawl.say(f"Missed {causes.total():,} (see failed.csv): {named}{'; ...' if len(causes) > 5 else ''}.")
-    crawl.say(f"Results are in {crawl.folder.path}")
+    report = "; open report.html there" if (crawl.folder.path / "report.html").exists() else ""
+    crawl.say(f"Results are in {crawl.folder.path}{report}")
     return _say_what_is_left(crawl, ended)
 
 

@@ -60,6 +60,6 @@ def test_two_workers_scheduled_through_scrapyd_share_one_crawl(scrapyd, redis_se
 def test_the_egg_works_with_no_checkout(crawl, serve, shop, redis_server, tmp_path):
     subprocess.run([*DEPLOY, "--egg", tmp_path / "forage.egg"], check=True)
     env = {"PYTHONPATH": tmp_path / "forage.egg", "REDIS_URL": redis_server.url}
-    run = crawl("ProductSpider", start_urls=serve(shop(10)).url, env=env)
+    run = crawl("ProductSpider", start_urls=serve(shop(10)).url, env=env, settings={"REPORT_ENABLED": True})
     assert (run.code, len(run.items())) == (0, 10)
     assert (run.out / "report.html").exists()

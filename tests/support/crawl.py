@@ -12,7 +12,13 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-QUICK = {"DOWNLOAD_DELAY": 0, "AUTOTHROTTLE_ENABLED": False, "RETRY_BACKOFF": 0.02}
+QUICK = {
+    "DOWNLOAD_DELAY": 0,
+    "AUTOTHROTTLE_ENABLED": False,
+    "RETRY_BACKOFF": 0.02,
+    "REPORT_ENABLED": False,
+    "PROGRESS_INTERVAL": 0,
+}
 _NOT_INHERITED = ("DATABASE_URL", "NEO4J_", "REDIS_URL", "PROXIES", "TRUSTED_HOSTS", "HTTPCACHE_", "SCRAPY_")
 
 
