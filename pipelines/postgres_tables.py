@@ -7,6 +7,8 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import orjson
+
 from crawlers import jsontext
 from crawlers.errors import ForageError
 from crawlers.outputs import Item
@@ -20,7 +22,6 @@ MAX_KEY_BYTES = 2600
 _CREATION_LOCK = int.from_bytes(b"forage")
 _FORMAT_COMMENT = re.compile(r"Forage format (\d+)")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-_SUSPECT = re.compile(rb"\\u(?:0000|[dD][89a-fA-F])")
 
 
 class Row(NamedTuple):
@@ -40,10 +41,11 @@ def storable(value: Any) -> Any:
 
 
 def as_json(value: Any) -> bytes:
-    text = jsontext.dumps(value)
-    if _SUSPECT.search(text) or b"NaN" in text or b"Infinity" in text:
+    try:
+        text = orjson.dumps(value)  # writes NaN as null, and refuses a lone surrogate
+    except orjson.JSONEncodeError:
         return jsontext.dumps(storable(value))
-    return text
+    return orjson.dumps(storable(value)) if b"\\u0000" in text else text
 
 
 class Table:
@@ -171,6 +173,8 @@ def _if_permitted(cursor: Any, work: Callable[[], object], otherwise: str) -> bo
 
 
 def _literal(cursor: Any, value: Any) -> bytes:
+    if isinstance(value, bytes) and b"$j" not in value:  # JSON is full of backslashes, which this need not escape
+        return b"$j$%s$j$" % value
     literal: bytes = cursor.mogrify("%s", (value.decode() if isinstance(value, bytes) else storable(value),))
     return literal
 

@@ -24,6 +24,11 @@ def read_context(text: str, url: str) -> dict[str, Any]:
     return {"@context": document["@context"], "url": url}
 
 
+def is_obo_prefix(term: str, iri: str) -> bool:
+    """OBO's prefixes end in an underscore. JSON-LD 1.0 allowed that, and 1.1 would leave them unexpanded."""
+    return iri.endswith("_") and term.isalnum()
+
+
 @cache
 def schema_context() -> dict[str, Any]:
     """schema.org's context, less its datatypes, since the shape has URLs and dates as plain strings."""
@@ -103,8 +108,8 @@ class Contexts:
             return value | {"@context": self._inline(value["@context"], base, within)}
         if not isinstance(value, str) or (term.startswith("@") and term != "@vocab"):
             return value
-        if value.endswith("_") and term.isalnum():
-            return {"@id": value, "@prefix": True}  # OBO's prefixes, which JSON-LD 1.0 allowed
+        if is_obo_prefix(term, value):
+            return {"@id": value, "@prefix": True}
         return namespace(value)
 
     def _remote(self, reference: str, base: str, within: tuple[str, ...]) -> list[Any]:

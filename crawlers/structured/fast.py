@@ -6,6 +6,7 @@ from typing import Any
 
 import orjson
 
+from crawlers.structured.contexts import is_obo_prefix
 from crawlers.structured.shape import ALWAYS_ARRAYS, RESOLVED, Base, Node, is_plain_datatype, says_something, settle
 from crawlers.structured.vocabulary import PREFIXES, SCHEMA, TERMS, is_schema_address, namespace, short_name
 
@@ -13,7 +14,7 @@ _ABSOLUTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://\S+")
 _PREFIX = re.compile(r"[a-z][\w-]*|[A-Z]{2,}", re.ASCII)
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:\S*")
 _ALIASES = {"id": "@id", "type": "@type"}
-_KEYWORDS = frozenset({"@context", "@id", "@type", "@graph", "@value", "@list"})
+_KEYWORDS = frozenset({"@context", "@id", "@type", "@graph", "@value", "@list", "@reverse"})
 _MAX_REMEMBERED = 5000
 
 
@@ -75,7 +76,7 @@ def _extended(context: _Context, spelt: bytes) -> _Context:
             iri = namespace(meaning)
             if term == "@language":
                 continue
-            if not (_ABSOLUTE.fullmatch(iri) and iri.endswith(("/", "#"))):
+            if not (_ABSOLUTE.fullmatch(iri) and (iri.endswith(("/", "#")) or is_obo_prefix(term, iri))):
                 raise Unusual
             if term == "@vocab" and (iri == SCHEMA or not schema_terms):
                 vocab = iri
@@ -122,6 +123,8 @@ def _node(source: dict[str, Any], context: _Context, base: Base) -> Node:
                 node[name] = _types(value, context)
             elif name == "@id" and type(value) is str and value[:1] != "@":
                 node[name] = base.iri(context.prefixed(value))
+            elif name == "@reverse":
+                node[name] = _reversed(value, context, base)
             elif name != "@context":
                 raise Unusual
         elif type(value) is str:
@@ -133,6 +136,19 @@ def _node(source: dict[str, Any], context: _Context, base: Base) -> Node:
             _values(name, value, context, base, values)
             node[name] = settle(name, values)
     return node
+
+
+def _reversed(source: Any, context: _Context, base: Base) -> Node:
+    if type(source) is not dict or not source:
+        raise Unusual
+    for value in source.values():
+        members = value if type(value) is list else [value]
+        if not members or any(type(each) is not dict or "@value" in each or "@list" in each for each in members):
+            raise Unusual
+    properties = _node(source, context, base)
+    if any(name.startswith("@") for name in (*source, *properties)):
+        raise Unusual
+    return properties
 
 
 def _types(value: Any, context: _Context) -> str | list[str]:

@@ -78,7 +78,7 @@ def test_other_spiders_items_are_upserted_by_their_key(postgres, connect):
 
 
 def test_what_jsonb_rejects_is_cleaned_and_text_stays_text(postgres, connect):
-    text = "'); SELECT 1; -- %s %(a)s \\u0000 \\ NaN é😀"
+    text = "'); SELECT 1; -- %s $j$ %(a)s \\u0000 \\ NaN é😀"
     long_keys = [f"{start}{end}" for start in [secrets.token_hex(3000)] for end in "ab"]
     dirty = {"id": "a\0", "k\0ey": ["x\0y", "\ud83d", math.nan, -math.inf, 10**30]}
     connect(ThingSpider).write([dirty, {"id": text, text: text}, *({"id": key} for key in long_keys)])

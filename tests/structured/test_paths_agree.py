@@ -62,6 +62,7 @@ CONTEXTS = [
     {"ex": "https://ex.test/ns#", "@language": "en"},
     ["https://schema.org", {"ex": "https://ex.test/other/"}],
     [{"dct": "https://mine.test/", "name": "https://n.test/"}, "https://schema.org"],
+    {"ex": "https://obo.test/EX_"},
     {},
     [],
 ]
@@ -81,6 +82,8 @@ def random_node(random, depth=0):
         node["@id"] = random.choice(STRINGS)
     if random.random() < (0.02 if depth else 0.3):
         node["@graph"] = [random_node(random, depth + 1) for _ in range(random.randrange(3))]
+    if depth < 3 and random.random() < 0.05:
+        node["@reverse"] = {random.choice(USUAL_KEYS): random_node(random, depth + 1)}
     for key in random.choices(USUAL_KEYS * 4 + ODD_KEYS, k=random.randrange(4)):
         node[key] = random_value(random, depth + 1)
     return node
