@@ -8,12 +8,16 @@ from dataclasses import dataclass
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawlers.catalog.text import BLOCKS, one_line, paragraphs
+from crawlers.web.page import Page
+from crawlers.web.urls import resolve
 
 BODIES = (
     "[itemprop~=articleBody], .entry-content, .post-content, .post-body, .article-body, .article-content,"
     " .e-content, .gh-content, .entry-body, .wp-block-post-content"
 )
 """The names that schema.org, microformats and the common blog engines give to the body of a post."""
+
+TITLE_SEPARATOR = re.compile(r" [|–—·•»-] | :: ")
 
 _NEVER_TEXT = "script, style, template, svg, nav, aside, button, select, textarea, iframe, dialog, [hidden]"
 _CLUTTER = re.compile(
@@ -22,9 +26,13 @@ _CLUTTER = re.compile(
     r"|navigation|pagination|pager|footer|avatar|author-(?:bio|box|info)|screen-reader-text|sr-only)(?:$|[\s_-])",
     re.IGNORECASE,
 )
-_CERTAIN = re.compile(r"(?:^|\s)(?:comments?|comments?[_-](?:area|list|section|thread)|commentlist)(?:$|\s)", re.I)
-_TAXONOMY = re.compile(r"\b(?:tag|category|has|with|no)-\S+")
+_CERTAIN = re.compile(
+    r"(?:^|\s)(?:comment|(?:[\w-]{1,40}[_-])?comments|comments?[_-]?(?:area|list|section|thread))(?:$|\s)",
+    re.IGNORECASE,
+)
+_TAXONOMY = re.compile(r"\b(?:tag|category|has|with|no|show|allow)-\S+")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_FOOTERS = "footer:not([class*=comment] *, #comments *), .post-footer"
 _ROLES = {"navigation", "complementary", "contentinfo", "search", "dialog"}
 _HOLDS_TEXT = {"p", "pre", "td", "div", "section", "blockquote", "li", "article", "main", "body"}
 _INLINE = {"span", "font", "b", "strong", "i", "em", "code"}
@@ -45,34 +53,57 @@ class Article:
     """The dates that the post's own footer gives."""
 
 
-def find_article(whole: LexborHTMLParser, titles: list[str]) -> Article | None:
+def find_article(page: Page, titles: list[str]) -> Article | None:
     """`titles` are the page's names for itself, by which its heading is known."""
-    tree = whole.clone()
+    tree = page.tree.clone()
     if (root := tree.body) is None:
         return None
     for node in reversed(root.css("script, style, template")):
         node.decompose()
-    heading = _heading(root, titles)
+    heading = _heading(root, titles, page)
     own = next((node for node in _ancestry(heading) if node.tag == "article"), None)
-    stamps = own.css("footer time:not(.comment *, .comments *, #comments *), .post-footer .published") if own else []
+    footers = own.css(_FOOTERS)[:3] if own else []
+    stamps = [stamp for footer in footers for stamp in footer.css("time, .published, [class*=date]")]
     footnotes = [stamp.attrs.get("datetime") or stamp.attrs.get("title") or stamp.text() for stamp in stamps[:3]]
     _remove_clutter(root, heading)
     body = _body(root)
     return Article(tree, heading, body, _region(body, heading), _text(body, heading), footnotes)
 
 
-def _heading(root: LexborNode, titles: list[str]) -> LexborNode | None:
+def link_of(heading: LexborNode, page: Page) -> str | None:
+    """The other page that a heading links to."""
+    parent = heading.parent
+    link = heading.css_first("a[href]") or (parent if parent is not None and parent.tag == "a" else None)
+    url = resolve(link.attrs.get("href") or "", page.base_url) if link else None
+    if url is None or _folder(url) == _folder(page.url):
+        return None
+    # A page is itself under a stray query. At the root, though, the query is what names a post.
+    return None if _folder(url) == _folder(page.url.partition("?")[0]) and _folder(url).count("/") > 2 else url
+
+
+def leads_home(url: str | None, page: Page) -> bool:
+    """Whether the link is that of a masthead or a breadcrumb."""
+    return url is not None and page.url.startswith(_folder(url) + "/")
+
+
+def _folder(url: str) -> str:
+    return url.removesuffix("index.html").rstrip("/")
+
+
+def _heading(root: LexborNode, titles: list[str], page: Page) -> LexborNode | None:
     folded = [title.casefold() for title in titles]
 
     def fit(node: LexborNode) -> tuple[bool, int]:
         text = one_line(node.text()).casefold()
-        is_masthead = node.css_matches("a[rel~=home], a[href='/']") or "site-" in (node.attrs.get("class") or "")
+        is_masthead = leads_home(link_of(node, page), page) or "site-" in (node.attrs.get("class") or "")
         return bool(text) and not is_masthead, len(text) if any(text in title for title in folded) else 0
 
     headings = root.css("h1, h2, h3")[:300]
     best = max(headings, key=fit, default=None)
-    if best is not None and fit(best)[0] and fit(best)[1] * 4 >= min(map(len, titles), default=1):
-        return best
+    if best is not None and fit(best)[0]:
+        parts = {part for title in folded for part in TITLE_SEPARATOR.split(title)}
+        if one_line(best.text()).casefold() in parts or fit(best)[1] * 4 >= min(map(len, titles), default=1):
+            return best
     return next((node for node in headings if node.tag == "h1" and fit(node)[0]), None)
 
 
@@ -101,7 +132,7 @@ def _remove_clutter(root: LexborNode, heading: LexborNode | None) -> None:
     """A suspect that holds the heading, the body or most of the text is a wrapper with an unlucky name."""
     needed = {above.mem_id for above in _ancestry(heading)} | {root.mem_id}
     for node in reversed(root.css("[class*=comment i], [id*=comment i]")):
-        if _CERTAIN.search(_names(node)) and node.tag != "span" and node.mem_id not in needed:
+        if _CERTAIN.search(_TAXONOMY.sub("", _names(node))) and node.tag != "span" and node.mem_id not in needed:
             node.decompose()  # First, since comments may be far longer than the post.
     held = _running_text(root)
     marked = {above.mem_id for body in root.css(BODIES)[:50] for above in _ancestry(body) if held[body.mem_id]}

@@ -85,9 +85,13 @@ def _candidates(url: str, markup: Markup, posting: Thing | None, article: Articl
     yield from article.footnotes
     yield url.split("/", 3)[3]
     yield from _dated(article.tree.css(_DATED))
-    # Last, a short line of its own at the top or the foot. A date inside a sentence is that of some event.
+    # Last, a short line of its own by the heading or at the foot. A date inside a sentence is that of some event.
     lines = [line for part in article.region.text(separator="\n").split("\n") if (line := one_line(part))]
-    yield from (line for line in (*lines[:12], *lines[-4:]) if len(line) <= _MAX_BYLINE)
+    title = one_line(article.heading.text()) if article.heading else ""
+    at = lines.index(title) if title in lines else 0
+    yield from (
+        line for line in (*lines[at : at + 12], *lines[max(0, at - 3) : at], *lines[-4:]) if len(line) <= _MAX_BYLINE
+    )
 
 
 def _dated(nodes: list[LexborNode]) -> Iterator[str]:

@@ -41,9 +41,14 @@ class Thing:
 
     def things(self, name: str) -> list["Thing"]:
         found = []
+        seen = set()
         for value in self.values(name):
             node = value if isinstance(value, dict) else {}
             named = self.by_id.get(str(node.get("@id") if node else value), {})
+            if named and node.keys() <= {"@id"}:  # A bare reference counts once.
+                if id(named) in seen:
+                    continue
+                seen.add(id(named))
             if node or named:
                 found.append(Thing(named | node, self.by_id))
         return found

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from crawlers.catalog.currencies import code_for
 from crawlers.catalog.markup import Markup, Thing, term
@@ -102,8 +103,8 @@ def _selected(things: list[Thing], page: Page) -> list[Thing]:
 def price_of(offered: Offered, page: Page, stated: str | None, local: Sequence[str]) -> Price | None:
     """The least that a buyer pays now: new before used, in stock before sold out, never a former price."""
     holders = (offered.product, *offered.variants)
-    offers = [offer for holder in holders for offer in holder.things("offers")][:_MAX_OFFERS]
-    offers += [inner for offer in offers for inner in offer.things("offers")[:_MAX_OFFERS]]
+    offers = _offers(holders)
+    offers += _offers(offers)
     ranked = []
     for offer in _selected(offers, page) or holders:  # Some shops put the price on the product itself.
         states = {term(str(value)) for name in ("availability", "itemcondition") for value in offer.values(name)}
@@ -117,8 +118,12 @@ def price_of(offered: Offered, page: Page, stated: str | None, local: Sequence[s
 
 
 def currency_of(offered: Offered, local: Sequence[str]) -> str | None:
-    offers = (offer for holder in (offered.product, *offered.variants) for offer in holder.things("offers"))
+    offers = _offers((offered.product, *offered.variants))
     return next(filter(None, (_currency(offer, local) for offer in offers)), None)
+
+
+def _offers(holders: Sequence[Thing]) -> list[Thing]:
+    return list(islice((offer for holder in holders for offer in holder.things("offers")), _MAX_OFFERS))
 
 
 def _currency(thing: Thing, local: Sequence[str]) -> str | None:

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
 from crawlers.catalog.text import one_line
 from crawlers.web.urls import resolve
 
+_MAX_SOURCES = 20
 _FULL_SIZE = ("data-zoom-image", "data-large_image", "data-large-image", "data-orig-file", "data-old-hires")
 _SETS = ("data-srcset", "data-lazy-srcset", "data-original-set", "srcset")
 _LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "data-echo", "data-actualsrc")
@@ -76,25 +78,33 @@ def picture_of(attributes: Mapping[str, str | None], base: str, sources: Iterabl
 def pictures_in(region: LexborNode, base: str) -> list[Picture]:
     """A picture with no `alt` is described by its caption."""
     found = []
+    captions: dict[int, str] = {}
     for image in region.css("img, amp-img"):
-        parent = image.parent
-        beside = parent.css("source") if parent is not None and parent.tag == "picture" else []
-        sources = [node.attributes.get("data-srcset") or node.attributes.get("srcset") or "" for node in beside]
-        if picture := picture_of(image.attributes, base, sources):
-            found.append(picture if picture.description else replace(picture, description=_caption(image)))
+        if picture := picture_of(image.attributes, base, _sources(image)):
+            if not picture.description and (figure := _figure(image)):
+                if figure.mem_id not in captions:
+                    caption = figure.css_first("figcaption, .wp-caption-text, .tr-caption")
+                    captions[figure.mem_id] = one_line(caption.text()) if caption else ""
+                picture = replace(picture, description=captions[figure.mem_id])
+            found.append(picture)
     return distinct(found)
 
 
-def _caption(image: LexborNode) -> str:
+def _sources(image: LexborNode) -> list[str]:
+    parent = image.parent
+    beside = islice(parent.iter(), _MAX_SOURCES) if parent is not None and parent.tag == "picture" else ()
+    return [node.attrs.get("data-srcset") or node.attrs.get("srcset") or "" for node in beside if node.tag == "source"]
+
+
+def _figure(image: LexborNode) -> LexborNode | None:
     node = image.parent
-    for _ in range(4):
-        if node is None:
+    for _ in range(5):
+        if node is None or not node.is_element_node:
             break
-        if node.tag == "figure" or "caption" in (node.attributes.get("class") or ""):
-            caption = node.css_first("figcaption, .wp-caption-text, .tr-caption")
-            return one_line(caption.text()) if caption else ""
+        if node.tag == "figure" or "caption" in (node.attrs.get("class") or ""):
+            return node
         node = node.parent
-    return ""
+    return None
 
 
 def distinct(pictures: Iterable[Picture]) -> list[Picture]:

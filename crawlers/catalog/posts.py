@@ -5,26 +5,26 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
-from crawlers.catalog.article import BODIES, Article, find_article
+from crawlers.catalog.article import BODIES, TITLE_SEPARATOR, Article, find_article, leads_home, link_of
 from crawlers.catalog.dates import parse_date, published
 from crawlers.catalog.markup import Markup, Thing
 from crawlers.catalog.pictures import Picture, pictures_in
 from crawlers.catalog.reading import Reading
 from crawlers.catalog.text import one_line
 from crawlers.web.page import Page
-from crawlers.web.urls import resolve
+from crawlers.web.urls import host_of
 
 _POSTING = ("article", "posting", "recipe", "report", "review", "howto")
 _MONTH = "(?:january|february|march|april|may|june|july|august|september|october|november|december)"
 _LISTING_URL = re.compile(
     rf"/(?:19|20)\d\d(?:[/-](?:\d\d?|{_MONTH})){{0,2}}/?$|/page[/-]?\d+(?:/|\.html)?$"
     r"|/(?:category|categories|tags?|authors?|search/label)(?:/[^/?]+)?/?$|_archive\.html$|/(?:archives?|search)/?(?:\?|$)"
+    r"|/(?:archives?|categories|tags|authors|sitemap)(?:/index)?\.html?$"
     r"|[?&](?:cat|tag|paged?|author|m|s|updated-max)=",
     re.IGNORECASE,
 )
 _LISTING_CLASSES = {"archive", "category", "tag", "search", "paged", "home-template", "tag-template", "hfeed"}
 _POST_CLASSES = {"single", "single-post", "post-template", "item-view"}
-_TITLE_SEPARATOR = re.compile(r" [|–—·•»-] | :: ")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +44,7 @@ def read_post(reading: Reading, *, is_front: bool = False) -> Post:
     posting = postings[0] if postings else None
     named = [posting and posting.text("headline", "name"), markup.meta("og:title"), page.title]
     titles = [one_line(title) for title in named if title]
-    article = find_article(page.tree, titles)
+    article = find_article(page, titles)
     if article is None:
         return Post(False, page.title, "", None, [])
     if len({thing.text("headline", "name") for thing in postings}) > 2:
@@ -52,20 +52,22 @@ def read_post(reading: Reading, *, is_front: bool = False) -> Post:
     ruled_dates = (parse_date(text, markup.language) for text in reading.texts("date_xpath"))
     date = next(filter(None, ruled_dates), None) or published(page.url, markup, posting, article)
     heading = one_line(article.heading.text()) if article.heading else ""
-    title = one_line(" ".join(reading.texts("title_xpath"))) or heading or _without_site(titles, markup)
+    title = (
+        one_line(" ".join(reading.texts("title_xpath")))
+        or heading
+        or _without_site(titles[0] if titles else "", markup)
+    )
     text = "\n".join(reading.texts("text_xpath")) or article.text
     pictures = reading.pictures("imageurl_xpath") or _pictures(page, article, posting)
     is_post = bool(text or pictures) and _evidence(page, markup, posting, article, date, is_front) > 0
     return Post(is_post, title, text, date if is_post else None, pictures)
 
 
-def _without_site(titles: list[str], markup: Markup) -> str:
-    parts = _TITLE_SEPARATOR.split(titles[0]) if titles else [""]
-    return (
-        titles[0].removesuffix(parts[-1])[:-3]
-        if parts[1:] and parts[-1] == markup.meta("og:site_name")
-        else " ".join(titles[:1])
-    )
+def _without_site(title: str, markup: Markup) -> str:
+    separators = list(TITLE_SEPARATOR.finditer(title))
+    if separators and title[separators[-1].end() :] == markup.meta("og:site_name"):
+        return title[: separators[-1].start()]
+    return title
 
 
 def _pictures(page: Page, article: Article, posting: Thing | None) -> list[Picture]:
@@ -128,10 +130,5 @@ def _entries(page: Page, article: Article) -> set[str]:
 
 
 def _target(heading: LexborNode, page: Page) -> str | None:
-    parent = heading.parent
-    link = heading.css_first("a[href]") or (parent if parent is not None and parent.tag == "a" else None)
-    url = resolve(link.attrs.get("href") or "", page.base_url) if link else None
-    if not url or url.rstrip("/") == page.url.partition("?")[0].rstrip("/") or url == page.url:
-        return None
-    is_home = page.url.startswith(url.rstrip("/") + "/") and "?" not in url  # The masthead, or a breadcrumb.
-    return url if not is_home and url.split("/")[2] == page.url.split("/")[2] else None
+    url = link_of(heading, page)
+    return url if url and not leads_home(url, page) and host_of(url) == host_of(page.url) else None

@@ -95,7 +95,7 @@ class Rule:
 
     def price_text(self, tree: Any) -> str:
         """All matches as one line, without prices that are struck through and with small cents set apart."""
-        nodes = self.select(tree)
+        nodes = self.select(tree)[:_SAMPLE]
         current = [node for node in nodes if not _is_struck(node)] or nodes
         return join_pieces(_PIECE_END.join(map(_price_text, current)).split(_PIECE_END))
 

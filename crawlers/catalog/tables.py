@@ -14,6 +14,7 @@ from typing import Any, TypeAlias
 
 from crawlers.errors import InputError
 from crawlers.files import read_text
+from crawlers.postgres import connection_parameters
 
 KEY_COLUMN = "url"
 MAX_HEADER_ROW = 100
@@ -182,12 +183,9 @@ def _from_postgres(table: str, database_url: str | None) -> Table:
     name = POSTGRES_PREFIX + table
     if not database_url:
         raise InputError(f"seeds={name} needs DATABASE_URL, the address of the database")
+    parameters = connection_parameters(database_url)
     try:
-        psycopg2.extensions.parse_dsn(database_url)
-    except psycopg2.Error:  # Its message would quote the password.
-        raise InputError("DATABASE_URL is not a Postgres address such as postgresql://user@host/database") from None
-    try:
-        with closing(psycopg2.connect(database_url, connect_timeout=10)) as connection, connection.cursor() as cursor:
+        with closing(psycopg2.connect(**parameters)) as connection, connection.cursor() as cursor:
             cursor.execute(
                 "SELECT nspname, relname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace"
                 " WHERE pg_class.oid = coalesce(to_regclass(quote_ident(%(name)s)), to_regclass(%(name)s))",

@@ -55,6 +55,7 @@ def test_a_post_in_any_theme(frame):
         ("/travel", ld({"@type": "BlogPosting", "headline": "Post 0"}) + teasers(3)),
         ("/page/9", teasers(1)),
         ("/2021/03/", teasers(1)),
+        ("/archives.html", "<h1>Archives</h1>" + prose("years", 1)),
         ("/tag/hills", "<h1>Hills</h1>" + prose("hills", 1)),
         ("/all", "<h1>All</h1>" + links(*(f"/post-{n}" for n in range(9)))),
     ],
@@ -82,6 +83,7 @@ def test_posts_that_resemble_listings(path, main):
         ("/a", ld({"@type": "BlogPosting", "datePublished": "2020-02-03T23:30:00-08:00"}), "2020-02-03"),
         ("/a", '<time class="updated">2022-01-01</time><time class="published">2020-02-03</time>', "2020-02-03"),
         ("/a", '<footer><time datetime="2020-02-03">then</time></footer>', "2020-02-03"),
+        ("/a", '<footer><abbr class="published" title="2020-02-03T10:00">then</abbr></footer>', "2020-02-03"),
         ("/2020/02/03/a", "", "2020-02-03"),
         ("/a", "<p>Posted on 3 Feb 2020</p>", "2020-02-03"),
         ("/a", "<p>The long war that all of this is about ended on 8 May 1945, as is known.</p>", None),
@@ -110,6 +112,14 @@ def test_the_date_is_the_posts_own(path, extra, date):
 )
 def test_date_spellings(text, language, date):
     assert parse_date(text, language) == date
+
+
+@pytest.mark.parametrize("path", ["/a-walk.html", "/?p=1"])
+def test_the_masthead_is_not_the_title_and_comments_are_not_the_text(path):
+    html = '<title>A long name of a blog - A walk</title><h1><a href="./">A long name of a blog</a></h1>'
+    html += f'<div><h2>A walk</h2>{prose("hills", 1)}<div class="theme-comments">{prose("replies", 9)}</div></div>'
+    found = read_post(reading(html, BLOG + path))
+    assert (found.title, found.text) == ("A walk", "Paragraph 0 about hills says enough to count as running text.")
 
 
 def test_rules_go_first():
