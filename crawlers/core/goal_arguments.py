@@ -1,9 +1,10 @@
 """The arguments that choose a focused crawl's goal."""
 
+import hashlib
 from pathlib import Path
 from typing import ClassVar, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, computed_field, field_validator, model_validator
 
 from crawlers.core.arguments import Arguments, Keywords
 from crawlers.errors import InputError
@@ -68,6 +69,15 @@ class GoalArguments(Arguments):
             if self.goal_required and goal not in given and getattr(self, option) != self._default(option):
                 raise InputError(f"{option} has no effect without {goal}")
         return self
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def classifier_content(self) -> str | None:
+        """A digest, so that a crawl is not resumed with another model under the same file name."""
+        if self.classifier is None:
+            return None
+        with self.classifier.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()[:16]
 
     @classmethod
     def _default(cls, name: str) -> object:

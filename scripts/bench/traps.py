@@ -11,6 +11,7 @@ from collections import deque
 from pathlib import Path
 from urllib.parse import unquote
 
+from crawlers.outputs import Save
 from crawlers.web.page import Page
 from crawlers.web.traps import Traps
 
@@ -36,7 +37,8 @@ def walk(start: Path) -> str:
         doubted += traps.doubt(url, parent) > 0
         visit = traps.visit(page, parent)
         for save in visit.saves:
-            db.executemany(save.sql, save.rows)
+            if isinstance(save, Save):
+                db.executemany(save.sql, save.rows)
         spent += time.process_time() - started
         pages += 1
         new = [link for link in dict.fromkeys(visit.urls) if link.startswith(ROOT) and link not in seen]

@@ -114,6 +114,14 @@ def test_classifiers_that_cannot_be_used(tmp_path):
         goal(classifier=path)
 
 
+def test_another_model_under_the_same_name_is_another_goal(tmp_path):
+    params = []
+    for content in ("first", "second"):
+        (tmp_path / "model").write_text(content)
+        params.append(GoalArguments.read({"classifier": tmp_path / "model"}).model_dump(mode="json"))
+    assert params[0] != params[1]
+
+
 def test_the_wanted_class_can_be_named(tmp_path):
     joblib.dump(text_model(labels=["bird"] * 8 + ["car"] * 8), tmp_path / "model")
     assert tells_birds_from_cars(goal(classifier=tmp_path / "model", classifier_class="bird"))

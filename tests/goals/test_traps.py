@@ -6,6 +6,7 @@ from itertools import count
 
 import pytest
 
+from crawlers.outputs import Save
 from crawlers.web.page import Page
 from crawlers.web.traps import Traps, notes
 from crawlers.web.urls import resolve
@@ -32,7 +33,8 @@ def walk(site, budget=3000, resume_every=None):
             continue
         visit = traps.visit(Page(url, text), parent)
         for save in visit.saves:
-            db.executemany(save.sql, save.rows)
+            if isinstance(save, Save):
+                db.executemany(save.sql, save.rows)
         for link in visit.urls:
             if link not in seen and traps.allows(link, url):
                 seen.add(link)
@@ -92,6 +94,8 @@ FINITE = {
     "tables of figures": lambda: chain("/rates/{}", lambda n: f"Rate {n * 37 + 100}"),
     "ids that choose content": lambda: chain("/story?sid=a81f03c{}", prose),
     "Chinese with numbers": lambda: chain("/p/2020-01-01/{}", lambda n: f"第{n}章{chr(0x4E00 + n)}"),
+    "ids that look like dates": lambda: chain("/issue/2080/{}", prose),
+    "a figure a day": lambda: chain("/rate/2020-01-01/{}", lambda n: f"Rate {n + 100}"),
     "archive with gaps": archive_with_gaps,
     "mirror": mirror_with_one_new_page,
     "copies listed by a hub": lambda: (
@@ -108,6 +112,12 @@ FINITE = {
 def test_a_finite_site_is_crawled_whole(name):
     pages = FINITE[name]()
     assert set(walk(pages.get)) == set(pages)
+
+
+def test_a_calendar_with_a_hit_counter_waits_for_the_real_pages():
+    site, hits = endless_sites()["months"][0], count(5000)
+    asked = walk(lambda path: f"{site(path)} Hit {next(hits)}", budget=2 * ARTICLES)
+    assert len(articles(asked)) == ARTICLES
 
 
 def test_a_name_that_is_an_id_in_one_place_still_chooses_content_in_another():

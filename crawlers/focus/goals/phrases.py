@@ -56,7 +56,11 @@ class _Phrase:
                 elif last and not place:
                     pattern += f"{_GAP}+"
                 pattern += re.escape(run)
+                if not last and self._bounded_left:
+                    pattern += f"(?<![0-9a-z]{pattern})"  # after the letters, so that the search can skip to them
                 last = run
+        if self._bounded_right:
+            pattern += "(?![0-9a-z])"
         self._search = re.compile(pattern).search
 
     def count(self, text: str, most: int) -> int:

@@ -14,7 +14,7 @@ _PLAIN = bytes(
     byte if byte > 127 else _ZERO if chr(byte).isdigit() else ord(chr(byte).lower()) if chr(byte).isalpha() else 32
     for byte in range(256)
 )
-_CLOCK = re.compile(r"(?<![\d:])\d\d?:\d\d(?::\d\d(?:\.\d+)?)?")
+_CLOCK = re.compile(r"(?<![\d:])\d\d?:\d\d(?::\d\d(?:\.\d+)?)?|(?<![\d.])\d{1,4}\.\d{1,9} ?(?:ms|s|secs?|seconds?)\b")
 _NUMBER = re.compile(r"(?<![A-Za-z0-9])[0-9]{1,7}(?![A-Za-z0-9])")
 _DIGITS = re.compile(r"[0-9]+")
 

@@ -21,6 +21,7 @@ DATE = re.compile(
     rf"{_FULL_DATE.pattern}|(?<![a-z])(?:year|month|week|day|date|calendar)s?[=/-]-?\d+(?:[-/_.]\d+)*", re.IGNORECASE
 )
 _YEAR = re.compile(r"(?<![a-z])year=(\d{4})(?!\d)", re.IGNORECASE)
+_CALENDAR = re.compile(r"(?<![a-z])(?:[ck]alend|agenda|schedule|events?\b|(?:date|month)=)", re.IGNORECASE)
 TOKEN = re.compile(
     r"(?<![0-9A-Za-z%])(?:[0-9A-Fa-f]{8}(?:-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}|[0-9a-f]{8,}"
     r"|(?=[A-Za-z]*[0-9])[0-9A-Za-z]{8,})(?![0-9A-Za-z])"
@@ -70,9 +71,12 @@ def _most_repeats(segments: list[str]) -> int:
     return max(Counter(name for name in segments if name and not name.isdigit()).values(), default=1)
 
 
-def is_far_ahead(url: str) -> bool:
-    """Whether the URL names a date that nobody has plans for yet."""
+def is_far_ahead(url: str, text: str) -> bool:
+    """Whether a page is about a date that nobody has plans for yet. Its URL alone may only look like one."""
     rest = url.split("/", 3)[3]
-    years = [first or last for first, last in _FULL_DATE.findall(rest)] + _YEAR.findall(rest)
     this_year = datetime.now(UTC).year
-    return any(year and this_year + YEARS_AHEAD < int(year) < this_year + 200 for year in years)
+    for year in [first or last for first, last in _FULL_DATE.findall(rest)] + _YEAR.findall(rest):
+        if year and this_year + YEARS_AHEAD < int(year) < this_year + 200:
+            in_words = rf"\b(?:{_MONTH})\W{{1,3}}(?:\d\d?\W{{1,3}})?{year}\b"
+            return bool(_CALENDAR.search(rest) or re.search(in_words, text, re.IGNORECASE))
+    return False
