@@ -12,7 +12,6 @@ from crawlers.core.commits import ITEMS_MARK
 from crawlers.core.folder import DATABASE, ITEMS, is_running, read_meta, read_params
 from crawlers.core.journal import read_items
 from crawlers.core.ledger import FailedRequest, Ledger
-from crawlers.database import connect_to_read
 from crawlers.errors import ForageError, InputError
 from crawlers.outputs import Item
 
@@ -130,7 +129,11 @@ def has_table(db: sqlite3.Connection, name: str) -> bool:
 
 
 def _open(path: Path) -> sqlite3.Connection:
-    if os.access(path.parent, os.W_OK) or path.with_name(f"{path.name}-wal").exists():
-        return connect_to_read(path)
-    # Even a reader makes SQLite's side files, which a read-only folder cannot take.
-    return sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)
+    """Even a reader makes SQLite's side files. Only `rw` clears them away, and a read-only folder cannot take them."""
+    if os.access(path.parent, os.W_OK) and os.access(path, os.W_OK):
+        mode = "mode=rw"
+    else:
+        mode = "mode=ro" if path.with_name(f"{path.name}-wal").exists() else "immutable=1"
+    db = sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", uri=True, timeout=30, check_same_thread=False)
+    db.execute("PRAGMA query_only = ON")
+    return db

@@ -131,17 +131,24 @@ def curve(title: str, x: str, y: str, points: Sequence[tuple[float, float]], not
 
 
 def counted(title: str, counts: Counter[str], noun: str, note: str = "", partial: str = "") -> Bars:
-    """The largest counts as bars."""
-    top = counts.most_common(MAX_BARS)
-    bars = [Bar(clip(label), number / (top[0][1] or 1), f"{number:,}") for label, number in top]
     partial = f"{partial} {part(MAX_BARS, len(counts), noun, 'The top')}".strip()
-    return Bars(title=title, note=note, partial=partial, groups={"": bars})
+    return Bars(title=title, note=note, partial=partial, groups={"": bars(counts)})
+
+
+def bars(counts: Counter[str]) -> list[Bar]:
+    """The largest counts."""
+    top = counts.most_common(MAX_BARS)
+    return [Bar(clip(label), number / (top[0][1] or 1), f"{number:,}") for label, number in top]
 
 
 def filled(counts: Sequence[tuple[str, int]], total: int) -> list[Bar]:
     """Shares are rounded away from the ends, so that 0% and 100% mean none and all."""
     return [
-        Bar(clip(name), number / total, f"{min(max(round(100 * number / total), number > 0), 99 + (number == total))}%")
+        Bar(
+            clip(name),
+            number / total,
+            f"{min(max(round(100 * number / total), int(number > 0)), 99 + (number == total))}%",
+        )
         for name, number in counts
         if total
     ]

@@ -28,6 +28,7 @@ draw.coauthors = (host, data) => {
   const [since, until] = [yearBox("From year", years[0]), yearBox("To year", years.at(-1))];
   const visible = (things) => things.filter((thing) => !thing.hidden);
   const byPapers = (a, b) => b.papers.length - a.papers.length;
+  const isDense = edges.length > 2000;
   let again = overview;
 
   function measure() {
@@ -42,8 +43,8 @@ draw.coauthors = (host, data) => {
     const [least, range] = authors.length > 600 ? [3.5, 15] : [6, 20];
     for (const author of authors) author.size = least + range * Math.sqrt(author.papers.length / most);
     for (const edge of edges) {
-      edge.width = Math.min(4, 0.6 + 0.6 * Math.log2(edge.papers.length || 1));
-      edge.alpha = (edges.length > 3000 ? 0.2 : 0.4) * (edge.colour ? 1 : 0.6);
+      edge.width = Math.min(4, 1 + (isDense ? 0.3 : 0.8) * Math.log2(edge.papers.length || 1));
+      edge.alpha = isDense ? (edge.colour ? 0.2 : 0.08) : 0.5;
     }
   }
 

@@ -11,8 +11,8 @@ draw.links = (host, data) => {
   });
   const edges = data.links.map(([from, to, trail]) => {
     const share = trail / strongest;
-    const edge = { a: pages[from], b: pages[to], trail, width: 0.6 + 5 * share, alpha: 0.22 + 0.7 * Math.sqrt(share) };
-    edge.colour = share > 0.02 ? TRAIL : null;
+    const edge = { a: pages[from], b: pages[to], trail, width: trail ? 1.2 + 5 * share : 0.8, alpha: trail ? 0.5 + 0.45 * share : 0.16 };
+    edge.colour = trail ? TRAIL : null;
     edge.a.edges.push(edge);
     edge.b.edges.push(edge);
     return edge;

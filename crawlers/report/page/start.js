@@ -1,6 +1,5 @@
 // Draws each card from its data. One that fails leaves the others as they are.
 
-Bokeh.set_log_level("warn");
 for (const select of document.querySelectorAll(".card > header > select")) {
   const groups = select.closest(".card").querySelectorAll(".group");
   select.onchange = () => groups.forEach((group, number) => (group.hidden = number !== select.selectedIndex));

@@ -9,7 +9,7 @@ MAX_STEPS = 25_000
 """The pages that all paths together may name."""
 
 _SEED, _LEFT_OUT = -1, -2
-_COLUMNS: list[Column] = [("Page", "link"), ("Score", "score"), ("Depth", "number"), ("Fetched as number", "number")]
+_COLUMNS: list[Column] = [("Page", "link"), ("Score", "score"), ("Depth", "number"), ("Order read", "number")]
 
 
 def figures(source: Source) -> list[Figure]:
@@ -54,5 +54,5 @@ def _steps(source: Source, ends: list[tuple[str, str, str | None]]) -> list[tupl
             places[parent] = len(places)
             known = source.db.execute("SELECT title, url, parent FROM pages WHERE url = ?", (parent,)).fetchone()
             waiting.append(known or ("", parent, None))  # Another worker may have read it.
-        steps.append((clip(title, 80), url, places.get(parent, _LEFT_OUT) if parent else _SEED))
+        steps.append((clip(title, 100), url, places.get(parent, _LEFT_OUT) if parent else _SEED))
     return steps

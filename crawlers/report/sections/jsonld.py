@@ -4,7 +4,21 @@ from collections import Counter, defaultdict
 from typing import Any
 
 from crawlers.outputs import Item
-from crawlers.report.cards import MAX_ROWS, Bars, Card, Figure, Section, Source, clip, counted, filled, part, table
+from crawlers.report.cards import (
+    MAX_BARS,
+    MAX_ROWS,
+    Bars,
+    Card,
+    Figure,
+    Section,
+    Source,
+    bars,
+    clip,
+    counted,
+    filled,
+    part,
+    table,
+)
 from crawlers.report.sections.items import is_filled
 from crawlers.structured.records import Finding
 from crawlers.web.urls import host_of
@@ -21,17 +35,19 @@ class _Census:
     def __init__(self) -> None:
         self.types, self.sites = Counter[str](), Counter[str]()
         self.properties = defaultdict[str, Counter[str]](Counter)
+        self.types_by_site = defaultdict[str, Counter[str]](Counter)
         self.records: list[Any] = []
         self.repaired: list[Any] = []
 
     def add(self, item: Item) -> None:
         url, nodes = item["url"], item["jsonld"]["@graph"]
-        self.sites[host_of(url)] += 1
+        self.sites[site := host_of(url)] += 1
         for node in nodes:
             names = [name for name, value in node.items() if name[:1] != "@" and is_filled(value)]
             for kind in _types(node):
                 if kind in self.types or len(self.types) < MAX_NAMES:
                     self.types[kind] += 1
+                    self.types_by_site[site][kind] += 1
                     known = self.properties[kind]
                     known.update(names if len(known) < MAX_NAMES else [name for name in names if name in known])
         if len(self.records) < MAX_ROWS and nodes:
@@ -54,9 +70,7 @@ def section(source: Source) -> Section:
     repaired, broken = counts["records repaired"], counts["with unreadable blocks"]
     findings = Counter({finding.value: counts[finding] for finding in Finding if counts[finding]})
     shown: list[Card] = [
-        counted(
-            "Records by type", census.types, "types", "Top-level entities; a page may have several.", source.items_note
-        ),
+        _types_card(census, source.items_note),
         _properties(census, source.items_note),
         counted("Pages with a record, by site", census.sites, "sites", partial=source.items_note),
         counted("What the pages had", findings, "kinds"),
@@ -75,6 +89,16 @@ def section(source: Source) -> Section:
         shown.append(table(title, [("Page", "link"), (column, "text")], rows, wide=False, partial=partial))
     figures = [Figure("records", counts["items"]), Figure("repaired", repaired), Figure("unreadable", broken)]
     return Section(figures, shown)
+
+
+def _types_card(census: _Census, items_note: str) -> Bars:
+    card = counted("Records by type", census.types, "types", "Top-level entities; a page may have several.", items_note)
+    if len(census.sites) > 1:
+        sites = [site for site, _ in census.sites.most_common(MAX_BARS)]
+        card.groups = {"All sites": card.groups[""]} | {clip(site): bars(census.types_by_site[site]) for site in sites}
+    if len(census.types) == MAX_NAMES:
+        card.partial += f" Only the first {MAX_NAMES:,} types met are counted."
+    return card
 
 
 def _properties(census: _Census, items_note: str) -> Bars:

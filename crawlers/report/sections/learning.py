@@ -17,7 +17,7 @@ def section(source: Source) -> Section:
     title = "Finds" if any_found else "No page was relevant; these came closest"
     cards: list[Card] = [finds.harvest(source), _lessons(source), finds.ranking(source, title, only_relevant=any_found)]
     if source.run.spider == "ExtractionSpider":
-        return Section([Figure("items", source.counts["items"]), *figures], cards + items.section(source).cards)
+        return Section([Figure("items", source.counts["items"]), *figures], cards + items.cards(source, inside="item"))
     return Section(figures, cards)
 
 

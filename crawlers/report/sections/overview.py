@@ -1,6 +1,7 @@
 """What every report has: how the crawl ended, its arguments, timing, status codes and failures."""
 
 import json
+import re
 from collections import Counter, defaultdict
 from datetime import datetime
 from http.client import responses
@@ -24,6 +25,8 @@ _STATES = {
     "killed": ("Killed; the same command goes on", "open"),
     "error": ("Stopped by an error", "bad"),
 }
+_IN_COLUMNS = re.compile(r"\s*\S+  ")
+"""A row of a table for the terminal, which the report has in a better form."""
 _SUBJECTS = ("query", "keywords", "schema_type", "pid", "journal", "sitemap_urls", "seeds", "start_urls")
 
 
@@ -43,8 +46,7 @@ def heading(source: Source) -> Heading:
         label, tone = "Nothing was fetched", "bad"
     subject = next((source.params[name] for name in _SUBJECTS if source.params.get(name)), run.folder.resolve().name)
     lines = [] if state in ("running", "killed") else [source.notes.get("error"), *source.notes.get("summary", ())]
-    # Indented lines are a table for the terminal, which the report has in a better form.
-    lines = [line for line in lines if line and not line.startswith(" ") and not line.endswith(":")]
+    lines = [line for line in lines if line and not _IN_COLUMNS.match(line)]
     return Heading(run.spider, clip(_written(subject, 6), 140), label, tone, lines, run.meta.get("version", ""))
 
 
@@ -78,7 +80,7 @@ def _timing(source: Source, seconds: float) -> Facts:
     rows = [("Started", _moment(datetime.fromisoformat(source.run.meta["started"])))]
     if last := source.one("SELECT time FROM visits ORDER BY number DESC LIMIT 1"):
         rows.append(("Last page", _moment(datetime.fromtimestamp(last).astimezone())))
-    rows.append(("Time crawling", duration(seconds)))
+    rows.append(("Time taken", duration(seconds)))
     if seconds and counts["pages"]:
         rows.append(("Pages a minute", f"{60 * counts['pages'] / seconds:,.0f}"))
     rows.append(("Pages read", f"{counts['pages']:,} ({counts['pages from cache']:,} from the cache)"))
