@@ -1,5 +1,6 @@
 """Runs Forage's commands as a user does, in a process of their own."""
 
+import contextlib
 import csv
 import gzip
 import json
@@ -39,6 +40,7 @@ class Run:
     def __init__(self, words, folder, env=None, out=None):
         self.out = out
         self.code = None
+        self.peak_mb = 0.0
         with tempfile.NamedTemporaryFile(prefix="forage-output-", delete=False) as sink:
             self._sink = Path(sink.name)
             self.process = subprocess.Popen(
@@ -58,12 +60,19 @@ class Run:
     def wait(self, timeout=200):
         if self.code is None:
             try:
-                self.process.wait(timeout)
+                wait_until(self._has_ended, timeout, pause=0.02)
             finally:
                 self.process.kill()
                 self._output, self.code = self.output, self.process.wait()
                 self._sink.unlink()
         return self
+
+    def _has_ended(self):
+        """Also notes the peak memory, where /proc has it. `wait4` would count the parent's as well."""
+        with contextlib.suppress(OSError, IndexError):
+            status = Path(f"/proc/{self.process.pid}/status").read_text()
+            self.peak_mb = int(status.split("VmHWM:")[1].split()[0]) / 1024
+        return self.process.poll() is not None
 
     def kill(self):
         self.process.kill()
@@ -113,11 +122,11 @@ class Forage:
         self.close()
 
 
-def wait_until(condition, timeout=120):
+def wait_until(condition, timeout=120, pause=0.005):
     deadline = time.monotonic() + timeout
     while not (result := condition()):
         assert time.monotonic() < deadline, "waited too long"
-        time.sleep(0.005)
+        time.sleep(pause)
     return result
 
 

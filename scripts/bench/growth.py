@@ -1,0 +1,126 @@
+"""How CPU, memory and the rate change from a crawl of 10,000 pages to one of 100,000, and how soon that one resumes.
+
+    python scripts/bench/growth.py [--only relevance] [--pages 10000]
+
+Each crawl runs with everything on but the delays. It is killed 200 pages before its end and run again; CPU is the sum
+of both runs, and memory the larger peak. Linux only: it reads /proc, and serves 1,000 hosts on 127.0.0.0/8.
+"""
+
+import argparse
+import asyncio
+import resource
+import sys
+import tempfile
+import time
+from array import array
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
+
+import growing_web as web
+
+from tests.support.crawl import Forage, free_port
+
+KEYWORDS = ",".join(web.TOPIC)
+LINKS = {"start_urls": "{url}/", "max_pages": 10**7}
+CASES = {
+    "jsonld": ("JsonldSpider", web.datasets, 1, {"sitemap_urls": "{url}/"}),
+    "relevance": ("RelevanceSpider", web.linked, 1, {**LINKS, "keywords": KEYWORDS}),
+    "hosts": ("RelevanceSpider", web.linked, 1000, {**LINKS, "keywords": KEYWORDS, "scope": "web"}),
+    "extraction": ("ExtractionSpider", web.linked, 1, {**LINKS, "extractor": "crawlers.demo.encyclopedia:facts"}),
+    "ants": ("AntSpider", web.linked, 1, {**LINKS, "keywords": KEYWORDS, "iterations": 10**7}),
+    "blog": ("BlogSpider", web.blog, 1, LINKS),
+    "product": ("ProductSpider", web.shop, 1, LINKS),
+    "dblp": (
+        "DblpSpider",
+        web.dblp,
+        1,
+        {"pid": "1/0", "keywords": "volcano", "source": "pages", "source_url": "{url}"},
+    ),
+}
+
+
+class Server(asyncio.Protocol):
+    """As little HTTP as a crawl needs, so that the server takes little of the machine."""
+
+    def __init__(self, answer: Callable[[str], str | None]) -> None:
+        self._answer = answer
+
+    def connection_made(self, transport: asyncio.Transport) -> None:
+        self._transport = transport
+
+    def data_received(self, data: bytes) -> None:
+        page = self._answer(data.split(b" ", 2)[1].decode())
+        body = (page or "").encode()
+        head = b"HTTP/1.1 %d -\r\nContent-Type: text/html; charset=utf-8\r\nContent-Length: %d\r\n\r\n"
+        self._transport.write(head % (200 if page else 404, len(body)) + body)
+
+
+@dataclass
+class Cost:
+    pages: int
+    cpu_s: float
+    peak_mb: float
+    first_rate: float
+    last_rate: float
+    resume_s: float
+
+
+async def measure(case: str, size: int) -> Cost:
+    spider, site, host_count, arguments = CASES[case]
+    addresses, port = [f"127.0.{n // 250}.{n % 250 + 1}" for n in range(host_count)], free_port()
+    hosts, times = [f"http://{address}:{port}" for address in addresses], array("d")
+
+    def answer(path: str) -> str | None:
+        if path == "/robots.txt":
+            return None
+        times.append(time.monotonic())
+        if len(times) == size - 200:
+            run.process.kill()
+        return site(path, size, hosts)
+
+    server = await asyncio.get_running_loop().create_server(lambda: Server(answer), addresses, port)
+    arguments = {name: str(value).format(url=hosts[0]) for name, value in arguments.items()}
+    options = {"env": {"TRUSTED_HOSTS": " ".join(hosts)}, "settings": {"REPORT_ENABLED": True}, **arguments}
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    with tempfile.TemporaryDirectory() as folder, Forage(folder) as forage:
+        run = forage.start(spider, **options)
+        killed = await asyncio.to_thread(run.wait, 3600)
+        count, restarted = len(times), time.monotonic()
+        run = await asyncio.to_thread(forage.start(spider, **options).wait, 3600)
+    server.close()
+    if killed.code != -9 or run.code or len(times) < size:
+        raise SystemExit(f"{case}: {len(times)} of {size} pages\n{killed.output}\n{run.output}")
+    after, tenth = resource.getrusage(resource.RUSAGE_CHILDREN), count // 10
+    return Cost(
+        len(times),
+        after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime,
+        max(killed.peak_mb, run.peak_mb),
+        tenth / (times[tenth + 5] - times[5]),
+        tenth / (times[count - 1] - times[count - 1 - tenth]),
+        times[count] - restarted,
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--only", nargs="+", choices=CASES, default=CASES)
+    parser.add_argument("--pages", type=int, default=10_000, help="the usual size; the other is ten times that")
+    args = parser.parse_args()
+    resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+    for case in args.only:
+        small, large = (asyncio.run(measure(case, size)) for size in (args.pages, 10 * args.pages))
+        print(
+            f"{case:11}{small.pages:,} -> {large.pages:,} pages: "
+            f"CPU {small.cpu_s:.0f} -> {large.cpu_s:.0f} s ({large.cpu_s / small.cpu_s:.1f}x), "
+            f"memory {small.peak_mb:.0f} -> {large.peak_mb:.0f} MB ({large.peak_mb / small.peak_mb:.2f}x), "
+            f"first tenth {large.first_rate:.0f}/s, last {large.last_rate / large.first_rate:.0%} of it, "
+            f"resumed in {large.resume_s:.1f} s",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()
