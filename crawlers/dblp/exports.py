@@ -22,6 +22,7 @@ class Graph(Protocol):
 
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_PLAIN = re.compile(r"[\w /.,;-]*", re.ASCII)
 _NODE_FIELDS = {
     "affiliations": "string",
     "publications": "int",
@@ -117,10 +118,14 @@ def _attvalues(values: dict[str, object]) -> str:
 
 
 def _data(values: dict[str, Any]) -> str:
-    return "".join(
-        f'<data key="{name}">{escape(_NOT_XML.sub("", str(value)))}</data>' for name, value in values.items()
-    )
+    return "".join(f'<data key="{name}">{_escaped(value)}</data>' for name, value in values.items())
 
 
 def _quoted(value: object) -> str:
-    return quoteattr(_NOT_XML.sub("", str(value)))
+    text = str(value)
+    return f'"{text}"' if _PLAIN.fullmatch(text) else quoteattr(_NOT_XML.sub("", text))
+
+
+def _escaped(value: object) -> str:
+    text = str(value)
+    return text if _PLAIN.fullmatch(text) else escape(_NOT_XML.sub("", text))

@@ -1,10 +1,9 @@
 """Reads the graph of a run out of its database, in dblp-crawler's shape and in a stable order."""
 
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from itertools import combinations, groupby
-from operator import itemgetter
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -18,9 +17,10 @@ from crawlers.dblp.state import load_record
 Entries: TypeAlias = Iterator[tuple[str, dict[str, Any]]]
 
 _WORK_TABLES = """
+PRAGMA main.journal_mode = OFF; PRAGMA main.cache_size = -16000;
 CREATE TABLE nodes (pid TEXT PRIMARY KEY, name TEXT) WITHOUT ROWID;
 CREATE TABLE wrote (pid TEXT, key TEXT, PRIMARY KEY (pid, key)) WITHOUT ROWID;
-CREATE TABLE links (a TEXT, b TEXT, key TEXT);
+CREATE TABLE edges (a TEXT, b TEXT, joint BLOB, cooperation BLOB);
 CREATE TABLE lists (pid TEXT, key TEXT, year INTEGER, PRIMARY KEY (pid, key)) WITHOUT ROWID;
 """
 
@@ -38,12 +38,14 @@ class RunGraph:
         self._ranks = ranks
         self._merged = dict(db.execute("SELECT pid, merged_into FROM dblp_people WHERE status = 'merged'"))
         db.executescript(_WORK_TABLES)
-        self._link_authors()
+        self._list_authors()
         self._list_records()
+        db.executescript("CREATE INDEX wrote_key ON wrote (key, pid); CREATE INDEX lists_key ON lists (key, pid)")
+        db.executemany("INSERT INTO edges VALUES (?, ?, ?, ?)", self._edge_rows())
 
     def size(self) -> tuple[int, int]:
         """The numbers of nodes and of edges."""
-        sql = "SELECT (SELECT count(*) FROM nodes), (SELECT count(*) FROM (SELECT DISTINCT a, b FROM links))"
+        sql = "SELECT (SELECT count(*) FROM nodes), (SELECT count(*) FROM edges)"
         nodes, edges = self._db.execute(sql).fetchone()
         return nodes, edges
 
@@ -68,13 +70,9 @@ class RunGraph:
             yield pid, node
 
     def edges(self) -> Entries:
-        for a, from_a in groupby(self._db.execute("SELECT a, b, key FROM links ORDER BY a, b, key"), itemgetter(0)):
-            own = self._listed(a)
-            for b, rows in groupby(from_a, itemgetter(1)):
-                joint = [key for _, _, key in rows]
-                cooperation = sorted(own.intersection(self._listed(b)).union(joint))
-                edge = {"from": a, "to": b, "publications": joint, "cooperation": cooperation}
-                yield f'{{"from": "{a}", "to": "{b}"}}', edge
+        for a, b, joint, cooperation in self._db.execute("SELECT * FROM edges ORDER BY rowid"):
+            edge = {"from": a, "to": b, "publications": orjson.loads(joint), "cooperation": orjson.loads(cooperation)}
+            yield f'{{"from": "{a}", "to": "{b}"}}', edge
 
     def publications(self) -> Entries:
         for depth, body in self._db.execute(
@@ -84,17 +82,14 @@ class RunGraph:
             record = self._record(body)
             yield record.key, items.publication(record, self._ranks) | ({} if depth is None else {"selected": True})
 
-    def _link_authors(self) -> None:
+    def _list_authors(self) -> None:
         db = self._db
         for (body,) in db.execute("SELECT body FROM dblp_records WHERE depth IS NOT NULL ORDER BY key"):
             record = self._record(body)
             names = {pid: name for pid, name, _ in record.authors if pid}
             db.executemany("INSERT OR IGNORE INTO nodes VALUES (?, ?)", names.items())
             db.executemany("INSERT INTO wrote VALUES (?, ?)", ((pid, record.key) for pid in names))
-            pairs = combinations(sorted(names), 2)
-            db.executemany("INSERT INTO links VALUES (?, ?, ?)", ((a, b, record.key) for a, b in pairs))
         db.execute("INSERT OR IGNORE INTO nodes SELECT pid, NULL FROM dblp_people WHERE seed AND status != 'merged'")
-        db.execute("CREATE INDEX links_in_order ON links (a, b, key)")
 
     def _list_records(self) -> None:
         db = self._db
@@ -114,9 +109,26 @@ class RunGraph:
             rows = ((record.key, record.year, pid) for pid in record.pids)
             db.executemany("INSERT OR IGNORE INTO lists SELECT pid, ?, ? FROM unread WHERE pid = ?", rows)
 
+    def _edge_rows(self) -> Iterator[tuple[str, str, bytes, bytes]]:
+        for (a,) in self._db.execute("SELECT pid FROM nodes ORDER BY pid"):
+            joint, shared = self._shared("wrote", a), self._shared("lists", a)
+            for b in sorted(joint):
+                yield a, b, orjson.dumps(joint[b]), orjson.dumps(sorted({*joint[b], *shared.get(b, ())}))
+
+    def _shared(self, table: str, pid: str) -> dict[str, list[str]]:
+        """The papers that a person has in common with each of those who sort after them."""
+        found = defaultdict(list)
+        for other, key in self._db.execute(
+            f"SELECT other.pid, key FROM {table} AS own CROSS JOIN {table} AS other USING (key) "
+            "WHERE own.pid = ?1 AND other.pid > ?1 ORDER BY own.key",
+            (pid,),
+        ):
+            found[other].append(key)
+        return found
+
     def _record(self, body: bytes) -> Record:
         record = load_record(body)
-        if self._merged.keys().isdisjoint(record.pids):
+        if not self._merged or self._merged.keys().isdisjoint(record.pids):
             return record
         return record._replace(
             authors=list(map(self._unified, record.authors)), editors=list(map(self._unified, record.editors))
@@ -128,9 +140,6 @@ class RunGraph:
             seen.add(signature.pid)
             signature = signature._replace(pid=self._merged[signature.pid])
         return signature
-
-    def _listed(self, pid: str) -> set[str]:
-        return set(self._keys("SELECT key FROM lists WHERE pid = ?", pid))
 
     def _keys(self, sql: str, pid: str) -> list[str]:
         return [key for (key,) in self._db.execute(sql, (pid,))]

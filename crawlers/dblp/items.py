@@ -52,4 +52,6 @@ def merge(old: str, new: str) -> Item:
 
 
 def _with_venue_rank(record: Record, ranks: Ranks) -> dict[str, Any]:
-    return publication(record, ranks) | {"journal_ccf": ranks.of_venue(record.journal_key or "")}
+    paper = publication(record, ranks)
+    paper["journal_ccf"] = ranks.of_venue(paper["journal_key"])
+    return paper

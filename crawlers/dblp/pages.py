@@ -1,6 +1,7 @@
 """dblp's XML: the page of a person, a venue's index, a volume, and the records in them and in the dump."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from lxml import etree
@@ -16,6 +17,7 @@ from crawlers.dblp.records import (
     Volume,
     doi_of,
     in_order,
+    signature_of,
     volume_of,
     year_of,
 )
@@ -33,6 +35,7 @@ _JOURNAL_FIELD = {
     "book": "series",
 }
 _YEAR = re.compile(r"(?<![\d-])((?:19|20)\d\d)(?:[/-](\d\d)\b)?|-((?:19|20)\d\d)\b")
+_is_pid = lru_cache(maxsize=4096)(PID.fullmatch)
 _PARSER = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
 
 
@@ -52,8 +55,8 @@ def read_record(element: Any) -> Record:
         tag = field.tag
         if tag == "author" or tag == "editor":
             pid = field.get("pid")
-            signature = Signature(pid if pid and PID.fullmatch(pid) else None, text_of(field), field.get("orcid"))
-            (authors if tag == "author" else editors).append(signature)
+            values = (pid if pid and _is_pid(pid) else None, text_of(field), field.get("orcid"))
+            (authors if tag == "author" else editors).append(signature_of(values))
         elif tag == "title":
             title = title or text_of(field)
         elif tag == "year":

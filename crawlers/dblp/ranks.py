@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -38,9 +39,9 @@ def in_series(volume: str, series: str) -> bool:
     return volume.startswith(series) and number.fullmatch(volume, len(series)) is not None
 
 
-def is_side_paper(record: Record) -> bool:
+def is_side_volume(volume: str, journal: str | None) -> bool:
     """Whether the proceedings' name gives it away as a workshop or the like, where the volume's key does not."""
-    return (record.volume or "").startswith("db/conf/") and _SIDE_TITLE.search(record.journal or "") is not None
+    return volume.startswith("db/conf/") and _SIDE_TITLE.search(journal or "") is not None
 
 
 class Ranks:
@@ -52,6 +53,11 @@ class Ranks:
         self._by_folder: dict[str, list[Entry]] = {}
         for entry in self.entries:
             self._by_folder.setdefault(venue_of(entry.series), []).append(entry)
+        self._venues = {
+            venue: min(entries, key=lambda entry: (entry.series != own_series(venue), entry.rank)).rank
+            for venue, entries in self._by_folder.items()
+        }
+        self._of_volume = lru_cache(maxsize=20_000)(self._look_up)
 
     @classmethod
     def load(cls, path: Path | None = None) -> Self:
@@ -62,16 +68,15 @@ class Ranks:
         raise InputError(f"{path} ranks no venue; each line needs a rank and a dblp venue, such as: A,db/conf/mm")
 
     def of(self, record: Record) -> str:
-        if record.volume:
-            for entry in self._by_folder.get(venue_of(record.volume), ()):
-                if in_series(record.volume, entry.series) and not is_side_paper(record):
-                    return entry.rank
-        return UNRANKED
+        return self._of_volume(record.volume or "", record.journal)
 
     def of_venue(self, venue: str) -> str:
-        entries = self._by_folder.get(venue, [])
-        own = [entry for entry in entries if entry.series == own_series(venue)]
-        return next((entry.rank for entry in own or entries), UNRANKED)
+        return self._venues.get(venue, UNRANKED)
+
+    def _look_up(self, volume: str, journal: str | None) -> str:
+        entries = self._by_folder.get(venue_of(volume), ())
+        rank = next((entry.rank for entry in entries if in_series(volume, entry.series)), UNRANKED)
+        return UNRANKED if is_side_volume(volume, journal) else rank
 
 
 def _entries(text: str, name: str) -> Iterator[Entry]:

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any, NamedTuple, Self
+from urllib.parse import unquote
 
 DBLP = "https://dblp.org/"
 
@@ -14,6 +16,7 @@ VOLUME = re.compile(rf"db(?:/{_SEGMENT}){{3,4}}")
 
 _DOI = re.compile(r"https?://doi\.org/([^?#]+)")
 _NOT_HASHED = re.compile("[^0-9a-z\u4e00-\u9fff\ufb00-\ufeff]+")
+_ASCII_NOT_HASHED = bytes(code for code in range(128) if _NOT_HASHED.match(chr(code)))
 
 
 class Signature(NamedTuple):
@@ -22,6 +25,10 @@ class Signature(NamedTuple):
     pid: str | None
     name: str
     orcid: str | None = None
+
+
+signature_of = partial(tuple.__new__, Signature)
+"""From its three values, at a third of the constructor's cost. A crawl makes millions."""
 
 
 class Record(NamedTuple):
@@ -55,7 +62,7 @@ class Record(NamedTuple):
     @classmethod
     def from_plain(cls, values: list[Any]) -> Self:
         *fields, authors, editors = values
-        return cls._make([*fields, list(map(Signature._make, authors)), list(map(Signature._make, editors))])
+        return cls._make([*fields, list(map(signature_of, authors)), list(map(signature_of, editors))])
 
 
 class Profile(NamedTuple):
@@ -101,8 +108,8 @@ def year_of(text: str | None) -> int | None:
 def doi_of(links: Sequence[str]) -> str | None:
     """The DOI of the first link, or else the least among the others, whose order RDF does not keep."""
     if links and (first := _DOI.match(links[0])):
-        return first[1]
-    return min((found[1] for link in links[1:] if (found := _DOI.match(link))), default=None)
+        return unquote(first[1])
+    return min((unquote(found[1]) for link in links[1:] if (found := _DOI.match(link))), default=None)
 
 
 def in_order(affiliations: Iterable[str]) -> list[str]:
@@ -114,7 +121,8 @@ def in_order(affiliations: Iterable[str]) -> list[str]:
 def title_hash(title: str) -> str:
     """The title as dblp-crawler and citation-crawler compare it."""
     lower = title.lower()
-    return _NOT_HASHED.sub("", lower) or lower.replace(" ", "")
+    kept = lower.encode().translate(None, _ASCII_NOT_HASHED).decode() if lower.isascii() else _NOT_HASHED.sub("", lower)
+    return kept or lower.replace(" ", "")
 
 
 def person_url(pid: str) -> str:

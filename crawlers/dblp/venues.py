@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from crawlers.dblp.ranks import Ranks, in_series, is_side_paper, own_series
+from crawlers.dblp.ranks import Ranks, in_series, is_side_volume, own_series
 from crawlers.dblp.records import VENUE, Record, Volume, venue_of
 from crawlers.errors import InputError
 
@@ -83,4 +83,4 @@ class Venues:
             return True
         series = (series for venue in self.by_key.values() for series in venue.series)
         guest = "@" in (record.journal or "") and not any(in_series(record.volume or "", each) for each in series)
-        return not (guest or is_side_paper(record))
+        return not (guest or is_side_volume(record.volume or "", record.journal))

@@ -1,5 +1,6 @@
 """Co-author graphs from dblp."""
 
+import asyncio
 from collections.abc import AsyncIterator, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -12,7 +13,7 @@ from scrapy.http import Response
 from crawlers.core.arguments import Arguments, Ids, Keywords
 from crawlers.core.ending import plural
 from crawlers.core.folder import DATABASE
-from crawlers.core.interruptions import BudgetSpent
+from crawlers.core.interruptions import BudgetSpent, Postponed
 from crawlers.core.spider import ForageSpider
 from crawlers.dblp import pages
 from crawlers.dblp.database import authors_in_neo4j
@@ -116,6 +117,7 @@ class DblpSpider(ForageSpider[DblpArguments]):
             if not self._pids and not args.journal:
                 raise InputError("pid=neo4j: the database has no Person with a dblp_pid to start from")
         self._size: tuple[int, int] | None = None
+        self._step, self._share = "", 1.0
 
     def restore(self) -> None:
         args = self.args
@@ -183,6 +185,8 @@ class DblpSpider(ForageSpider[DblpArguments]):
             self._size = graph.size()
 
     def progress(self) -> dict[str, object]:
+        if self._share < 1:
+            return {self._step: f"{'█' * round(30 * self._share):░<30} {self._share:.0%}"}
         return {"authors read": self.counts["dblp/authors"], "papers selected": self.counts["dblp/selected"]}
 
     def summary(self) -> list[str]:
@@ -192,6 +196,8 @@ class DblpSpider(ForageSpider[DblpArguments]):
             f"The graph has {plural(self._size[0], 'author')} and {plural(self._size[1], 'edge')}, from "
             f"{plural(self.counts['dblp/selected'], 'selected paper')}: graph.json, graph.gexf, graph.graphml."
         ]
+        if self.args.journal:
+            lines.append(f"Read {plural(self.counts['dblp/volumes'], 'volume')} of the venues.")
         if doubtful := self.growth.seeds_to_doubt():
             lines.append(
                 f"dblp marks these as disambiguation profiles, which mix namesakes: {', '.join(doubtful[:9])}."
@@ -202,7 +208,7 @@ class DblpSpider(ForageSpider[DblpArguments]):
         """None for a mirror, whose pages are tasks."""
         place, cache = self._place, Path(self.settings["HTTPCACHE_DIR"]).expanduser() / "dblp"
         if self.args.source == "dump":
-            return Dump(place, cache, self._fetch, self.say)
+            return Dump(place, cache, self._fetch, self._report)
         if isinstance(place, Path):
             return Folder(place)
         if self.args.source == "pages":
@@ -226,6 +232,8 @@ class DblpSpider(ForageSpider[DblpArguments]):
                 return
 
     async def _fetch(self, url: str, *, headers: Mapping[str, str], max_bytes: int, body: bytes = b"") -> Answer:
+        if self.crawl.stopping:
+            raise Postponed
         meta = {"dont_cache": True, "download_maxsize": max_bytes, "handle_httpstatus_list": [304]}
         if host_of(url) == host_of(ENDPOINT):
             meta["host_delay"] = ENDPOINT_DELAY
@@ -239,6 +247,14 @@ class DblpSpider(ForageSpider[DblpArguments]):
             raise NoAnswer(str(error), getattr(error, "status", None), too_big=too_big) from None
         named = {name.decode("latin-1").lower(): each[-1].decode("latin-1") for name, each in response.headers.items()}
         return Answer(response.status, named, response.body)
+
+    async def _report(self, step: str, share: float) -> None:
+        if step != self._step:
+            self.say(f"{step.capitalize()}...")
+        self._step, self._share = step, share
+        await asyncio.sleep(0)
+        if self.crawl.stopping:
+            raise Postponed
 
     def _stop_if_refused(self, url: str, reason: Unusable) -> None:
         if isinstance(reason, Disallowed | Challenged):

@@ -14,7 +14,7 @@ def library():
         paper("journals/tog/C21", "Mesh Repair.", 2021, "0/3", "0/4", "0/50", "0/404", volume="tog40"),
         paper("journals/corr/D21", "Mesh repair", 2021, "0/3", "0/4", volume="corr2101", book="CoRR"),
         paper("conf/mm/E18", "An Old Mesh.", 2018, "0/1", "0/2", "0/5"),
-        paper("conf/mm/F20", "Meshes Are Another Word.", 2020, "0/1", "0/6"),
+        paper("conf/mm/F20", "Meshes Are Another Word.", 2020, "0/1", "0/6", book="MM ", doi="10.1/<F>%23"),
         paper("conf/mm/G20", "A Namesake's Mesh.", 2020, "0/50", "0/7", volume="ws2020", book="WS@MM"),
         paper("conf/mm/H22", "A Mesh Alone.", 2022, "0/1"),
         paper("conf/mm/2020", "Proceedings on the Mesh", 2020, "0/1", "0/2", role="editor"),

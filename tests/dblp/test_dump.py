@@ -24,7 +24,12 @@ PERSON = '<www key="homepages/0/1"><author>A</author></www>'
 def dump(tmp_path, content=None, said=None):
     if content is not None:
         (tmp_path / "dblp.xml.gz").write_bytes(content)
-    return Dump(tmp_path / "dblp.xml.gz", tmp_path / "cache", fetch, ([] if said is None else said).append)
+
+    async def report(step, share):
+        if said is not None:
+            said.append(share)
+
+    return Dump(tmp_path / "dblp.xml.gz", tmp_path / "cache", fetch, report)
 
 
 def ranged(data, tag='"1"'):
@@ -41,7 +46,7 @@ def ranged(data, tag='"1"'):
 
 
 def download(site, tmp_path, piece_bytes=30_000):
-    asyncio.run(Download(f"{site.url}/d.gz", tmp_path / "file", fetch, piece_bytes).run(lambda share: None))
+    asyncio.run(Download(f"{site.url}/d.gz", tmp_path / "file", fetch, piece_bytes).run(lambda share: asyncio.sleep(0)))
     return (tmp_path / "file").read_bytes()
 
 
@@ -59,7 +64,7 @@ def test_the_index_is_built_once_for_each_dump(tmp_path, library):
     def builds(content=None):
         said = []
         asyncio.run(dump(tmp_path, content, said).people(["0/1"]))
-        return bool(said)
+        return said[-1:] == [1]
 
     assert [builds(library.dump()), builds(), builds(gzip.decompress(library.dump()))] == [True, False, True]
     with sqlite3.connect(next((tmp_path / "cache").glob("*.sqlite"))) as db:

@@ -11,7 +11,7 @@ People: TypeAlias = dict[str, Profile | Moved | Unusable]
 Indexes: TypeAlias = dict[str, list[Volume] | Unusable]
 Volumes: TypeAlias = dict[str, list[Record] | Unusable]
 
-PEOPLE_AT_ONCE = 50
+PEOPLE_AT_ONCE = 16
 VOLUMES_AT_ONCE = 4
 """How much a local source hands over for one commit."""
 

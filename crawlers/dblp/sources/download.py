@@ -3,7 +3,7 @@
 import asyncio
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from crawlers.dblp.sources import Answer, Fetch, NoAnswer
@@ -28,7 +28,7 @@ class Download:
         self._fetch = fetch
         self._piece_bytes = piece_bytes
 
-    async def run(self, show: Callable[[float], None]) -> None:
+    async def run(self, show: Callable[[float], Awaitable[None]]) -> None:
         try:
             if not await self._is_current():
                 await self._download(show)
@@ -49,7 +49,7 @@ class Download:
         answer = await self._get({"Range": "bytes=0-0", condition: version})
         return answer.status == 304 or _version(answer) == version
 
-    async def _download(self, show: Callable[[float], None]) -> None:
+    async def _download(self, show: Callable[[float], Awaitable[None]]) -> None:
         version = _read_note(self._part)
         have = self._part.stat().st_size if self._part.exists() else 0
         have = max(0, have - 1)  # one byte again, so that a part which is already whole still asks for a valid range
@@ -82,7 +82,7 @@ class Download:
                 with replacing(_note(self._part)) as scratch:
                     scratch.write_text(version, encoding="utf-8")
             have = start + len(answer.body)
-            show(have / max(total, 1))
+            await show(have / max(total, 1))
             if have >= total:
                 return
         raise NoAnswer("the server keeps starting again")

@@ -4,10 +4,11 @@ import asyncio
 import fcntl
 import hashlib
 import sqlite3
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from contextlib import asynccontextmanager, closing, contextmanager
-from functools import lru_cache
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
+from contextlib import asynccontextmanager, closing
+from functools import lru_cache, partial
 from pathlib import Path
+from typing import TypeAlias
 
 import orjson
 
@@ -19,9 +20,12 @@ from crawlers.errors import InputError, Unusable
 
 DUMPS = "https://drops.dagstuhl.de/entities/collection/10.4230/dblp.xml"
 
+Report: TypeAlias = Callable[[str, float], Awaitable[None]]
+"""Is told the step and the share of it that is done. It raises to stop the work."""
+
 
 class Dump:
-    def __init__(self, place: Path | str, cache: Path, fetch: Fetch, say: Callable[[str], None]) -> None:
+    def __init__(self, place: Path | str, cache: Path, fetch: Fetch, report: Report) -> None:
         """`place` is a file or a URL."""
         if isinstance(place, Path) and not place.is_file():
             hint = "; for a folder of pages, use source=pages" if place.is_dir() else ""
@@ -30,7 +34,7 @@ class Dump:
         name = hashlib.blake2b(str(self._place).encode(errors="replace"), digest_size=8).hexdigest()
         self._index = cache / f"dump-{name}.sqlite"
         self._fetch = fetch
-        self._say = say
+        self._report = report
         self._opened: DumpIndex | None = None
 
     async def people(self, pids: Sequence[str]) -> People:
@@ -51,23 +55,17 @@ class Dump:
                 file = self._place
                 if isinstance(file, str):
                     url, file = file, self._index.with_suffix(".download")
-                    with _progress("Downloading the dump", self._say) as show:
-                        await Download(url, file, self._fetch).run(show)
+                    await Download(url, file, self._fetch).run(partial(self._report, "downloading the dump"))
                 if not dump_index.is_current(self._index, file):
                     await self._build(file)
                 self._opened = DumpIndex(self._index)
         return self._opened
 
     async def _build(self, file: Path) -> None:
-        self._say(f"Indexing the dump into {self._index}; later runs will use that index")
         try:
-            with (
-                _progress("Indexing the dump", self._say) as show,
-                closing(dump_index.build(file, self._index)) as steps,
-            ):
+            with closing(dump_index.build(file, self._index)) as steps:
                 for share in steps:
-                    show(share)
-                    await asyncio.sleep(0)  # lets Ctrl-C through
+                    await self._report("indexing the dump", share)
         except InputError as error:
             if file == self._place:
                 raise
@@ -83,16 +81,13 @@ class Dump:
         except OSError as error:
             raise InputError(f"cannot write in {self._index.parent} ({error.strerror}); set HTTPCACHE_DIR") from None
         with lock:
-            told = False
             while True:
                 try:
                     fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                     break
                 except BlockingIOError:
-                    if not told:
-                        self._say("Waiting for another crawl that is preparing this dump")
-                        told = True
-                    await asyncio.sleep(1)
+                    await self._report("waiting for another crawl to prepare the dump", 0)
+                    await asyncio.sleep(0.5)
             yield
 
 
@@ -136,24 +131,3 @@ class DumpIndex:
 
 def _missing(what: str) -> Unusable:
     return Unusable(f"not found: the dump has no such {what}")
-
-
-@contextmanager
-def _progress(label: str, say: Callable[[str], None]) -> Iterator[Callable[[float], None]]:
-    """A bar on a terminal, and elsewhere a line for each fifth."""
-    from rich.console import Console
-    from rich.progress import Progress
-
-    console = Console(stderr=True)
-    said = 0
-
-    def show(share: float) -> None:
-        nonlocal said
-        bar.update(task, completed=share, visible=True)
-        if not console.is_terminal and int(share * 5) > said:
-            said = int(share * 5)
-            say(f"{label}: {share:.0%}")
-
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task(label, total=1, visible=False)
-        yield show

@@ -119,7 +119,7 @@ def read_people(pids: Sequence[str], rows: list[Row]) -> dict[str, Profile | Mov
     for pid in pids:
         facts = about[pid]
         if names := _values(facts, "name"):
-            affiliations = in_order([*_values(facts, "primary"), *_values(facts, "affiliation")])
+            affiliations = in_order(map(_tidy, [*_values(facts, "primary"), *_values(facts, "affiliation")]))
             ambiguous = f"{SCHEMA}AmbiguousCreator" in _values(facts, "class")
             found[pid] = Profile(pid, names[0], affiliations, ambiguous, listed[pid])
         elif others := list(filter(None, map(pid_in, _values(facts, "same")))):
@@ -130,7 +130,7 @@ def read_people(pids: Sequence[str], rows: list[Row]) -> dict[str, Profile | Mov
 def read_volumes(keys: Sequence[str], rows: list[Row]) -> dict[str, list[Record]]:
     found: dict[str, list[Record]] = {}
     for record in read_records(rows):
-        if record.volume in keys:
+        if record.volume and record.volume in keys:
             found.setdefault(record.volume, []).append(record)
     return found
 
@@ -164,19 +164,23 @@ def _record(paper: str, facts: list[Row], signatures: list[Row]) -> Record:
     editors: list[Signature] = []
     for row in sorted(signatures, key=lambda row: (len(row["ordinal"]), row["ordinal"], row.get("orcid", ""))):
         orcid = row.get("orcid", "").rpartition("/")[2] or None
-        signature = Signature(pid_in(row.get("creator", "")), row["signed"], orcid)
+        signature = Signature(pid_in(row.get("creator", "")), _tidy(row["signed"]), orcid)
         (editors if row["role"] == f"{SCHEMA}EditorSignature" else authors).append(signature)
     return Record(
         key=paper.removeprefix(record_url("")),
-        title=" ".join(one["title"].split()),
+        title=_tidy(one["title"]),
         year=year_of(one.get("year")),
-        journal=journal,
+        journal=journal and _tidy(journal),
         volume=volume_of(one.get("toc", "")),
         doi=doi_of([one.get("link", ""), *_values(facts, "doi")]),
         mdate=None,
         authors=authors,
         editors=editors,
     )
+
+
+def _tidy(text: str) -> str:
+    return " ".join(text.split())
 
 
 def _values(rows: list[Row], column: str) -> list[str]:
