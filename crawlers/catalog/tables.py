@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -61,7 +62,7 @@ def read_table(source: str, database_url: str | None = None) -> Table:
 def _cell(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return "" if value is None else _INVISIBLE.sub("", str(value)).strip()
+    return "" if value is None else unicodedata.normalize("NFC", _INVISIBLE.sub("", str(value))).strip()
 
 
 def _header_in(rows: Iterable[Row]) -> Row | None:

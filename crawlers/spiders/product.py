@@ -13,6 +13,7 @@ from crawlers.outputs import Count, Missed, Output, Task
 from crawlers.web.page import Link
 from crawlers.web.scope import site_of
 
+JUDGED_LINKS = 10_000
 OWN_LIST = 10
 """Added to the priority of the seed's own list and its products, so that they are met under its category."""
 MAX_BARREN_LISTS = 10
@@ -28,6 +29,10 @@ class ProductSpider(CatalogSpider[CatalogArguments]):
     table = "products"
     kind, noun = Kind.PRODUCT, "product"
     image_size, image_ratio = 80, 0
+
+    def prepare(self) -> None:
+        super().prepare()
+        self._judged: dict[str, Lead] = {}
 
     def is_inside(self, url: str, home: str) -> bool:
         return site_of(url) == site_of(home)
@@ -84,7 +89,7 @@ class ProductSpider(CatalogSpider[CatalogArguments]):
             leads |= dict.fromkeys(reading.links("nextpage_xpath"), Lead.NEXT_PAGE)
 
         def step(url: str, links: Sequence[Link] = ()) -> Task:
-            lead = leads.get(url) or max(map(lead_of, links[:3]))
+            lead = leads.get(url) or self._lead_of(url, links, afresh=role == "list")
             if role != "list":
                 return self.follow(task, url, lead)
             if lead is Lead.NEXT_PAGE:
@@ -94,3 +99,11 @@ class ProductSpider(CatalogSpider[CatalogArguments]):
         yield from self.wander(reading.page, task, step)
         linked = {link.url for link in reading.page.links}
         yield from (step(url) for url in leads if url not in linked and self.allows(url, task))
+
+    def _lead_of(self, url: str, links: Sequence[Link], *, afresh: bool) -> Lead:
+        """Most links of a page are those of the last one, and judging a link costs more than queueing it."""
+        if afresh or url not in self._judged:
+            if len(self._judged) >= JUDGED_LINKS:
+                self._judged.clear()
+            self._judged[url] = max(map(lead_of, links[:3]))
+        return self._judged[url]

@@ -67,6 +67,7 @@ SAVED = {
         [ROWS[0], *([*row[:3], bool(row[3]), ["no", "YES"][row[4]], *row[5:]] for row in ROWS[1:])]
     ),
     "a database export": as_csv([["NULL" if cell == "" else cell for cell in row] for row in ROWS]),
+    "decomposed accents": as_csv(ROWS).replace("ö", "o\u0308"),
     "comments": "# shops\n" + as_csv(ROWS) + "# 5,https://later.example/,3\n",
 }
 
