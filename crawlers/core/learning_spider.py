@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from html import escape
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from scrapy.http import Response, TextResponse
 
@@ -17,6 +17,7 @@ from crawlers.files import write_csv
 from crawlers.focus import tables
 from crawlers.focus.cdr import cdr_item
 from crawlers.focus.checkpoints import write_checkpoint
+from crawlers.focus.linkgraph import GEXF_FILE, graph_of_run, write_gexf
 from crawlers.focus.sites import Sites
 from crawlers.focus.tables import Step
 from crawlers.frontier.base import Ready
@@ -37,6 +38,8 @@ PLAIN_TEXT_REWARD = 0.5
 
 class LearningSpider(ForageSpider[L]):
     """A subclass sets these attributes in its `prepare`, before it calls this one's."""
+
+    has_link_graph: ClassVar[bool] = True
 
     words: Sequence[str] = ()
     avoid: Sequence[str] = ()
@@ -118,11 +121,22 @@ class LearningSpider(ForageSpider[L]):
     def failed(self, task: Task, reason: Unusable) -> Iterator[Output]:
         return self._step(task, Step(_asked(task), task.url, task.depth, 0.0, "", []))
 
+    def drained(self) -> Iterator[Output]:
+        """Best first may reach a page the long way round, and so stop short of pages that lie within `depth`."""
+        limit = self.args.depth
+        if limit is None or not self.db.execute("SELECT 1 FROM pages WHERE depth >= ?", (limit,)).fetchone():
+            return
+        for url, parent, depth in tables.links_within(self.db, limit):
+            task = Task(url, depth=depth, parent=parent)
+            if self._is_open(url, parent) and not self.frontier.knows(task.key):
+                yield task
+
     def finish(self) -> None:
         write_csv(self.folder / "pages.csv", ("url", "score", "depth", "title"), tables.best_pages(self.db))
         self._guide.close()
         self._record.close(self._guide.steps, self._guide.norms())
         self._checkpoint()
+        write_gexf(graph_of_run(self.db), self.folder / GEXF_FILE)
 
     def progress(self) -> dict[str, object]:
         return self._record.progress()
@@ -152,6 +166,11 @@ class LearningSpider(ForageSpider[L]):
         if self.args.scope == "site":
             self._scope.add(url)
 
+    def _is_open(self, url: str, parent: str) -> bool:
+        if self._sites.closed(site_of(url)) or tables.followed_to(self.db, canonical(url)):
+            return False
+        return self._traps.allows(url, parent)
+
     def _step(
         self, task: Task, step: Step, links: Sequence[tuple[str, Link]] = (), score: float | None = None
     ) -> Iterator[Output]:
@@ -161,11 +180,7 @@ class LearningSpider(ForageSpider[L]):
         yield self._sites.note(site, step.asked, relevant=relevant, done=done)
 
         def is_new(url: str) -> bool | None:
-            if not self._scope.allows(url):
-                return None
-            if deepest or self._sites.closed(site_of(url)) or tables.followed_to(self.db, canonical(url)):
-                return False
-            return self._traps.allows(url, step.url)
+            return (not deepest and self._is_open(url, step.url)) if self._scope.allows(url) else None
 
         yield from self._guide.follow(step, links, is_new)
         if self._sites.closed(site):

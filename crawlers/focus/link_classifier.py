@@ -107,7 +107,7 @@ class LinkClassifier:
         for link in links:
             if (row := table.rows.get(link.url)) is None:
                 features.read_url(row := table.add(link.url, link.url, page.url, 1))
-            features.read_anchor(row, page.url, row, [anchor_text(link), link.context, link.heading, link.tag_path])
+            features.read_anchor(row, page.url, [anchor_text(link), link.context, link.tag_path])
         if links:
             if page_score is None:
                 page_score = self._goal.score(page) if self._goal else self.model.mean_reward

@@ -3,6 +3,7 @@
 import sqlite3
 import zlib
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple, Self, TypeAlias
 
 from crawlers import jsontext
@@ -23,7 +24,7 @@ ADD_PAGE = "REPLACE INTO pages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)"
 SET_LEARNER = "REPLACE INTO learner VALUES (0, ?)"
 
 Sighting: TypeAlias = str | list[str]
-"""A link's URL alone, or with its anchor, context, heading and tag path if those were news."""
+"""A link's URL alone, or with its anchor, context and tag path if those were news."""
 
 
 class Step(NamedTuple):
@@ -65,11 +66,23 @@ def followed_to(db: sqlite3.Connection, key: str) -> str | None:
 
 def read_links(db: sqlite3.Connection) -> Iterator[tuple[str, str]]:
     """Each fetched page's links within the scope, once each. A target that was fetched is spelled as in `pages`."""
+    spelled = lru_cache(maxsize=20_000)(lambda url: followed_to(db, canonical(url)) or url)
     for _, step in read_steps(db):
-        urls = dict.fromkeys(map(url_of, step.links))
-        for target in dict.fromkeys(followed_to(db, canonical(url)) or url for url in urls):
+        for target in dict.fromkeys(map(spelled, map(url_of, step.links))):
             if target != step.url:
                 yield step.url, target
+
+
+def links_within(db: sqlite3.Connection, depth: int) -> Iterator[tuple[str, str, int]]:
+    """Each URL that the known links reach in at most `depth` steps from a seed, with its parent and distance."""
+    seen = level = {url for (url,) in db.execute("SELECT url FROM pages WHERE parent IS NULL")}
+    for distance in range(1, depth + 1):
+        parents = {target: source for source, target in read_links(db) if source in level and target not in seen}
+        if not parents:
+            return
+        yield from ((url, parent, distance) for url, parent in parents.items())
+        level = set(parents)
+        seen = seen | level
 
 
 def best_pages(db: sqlite3.Connection, limit: int = -1) -> Iterator[Any]:

@@ -22,8 +22,9 @@ _BINARY = re.compile(
 )
 _SCRIPTED = re.compile(r"""location(?:\.href)?\s*=\s*(["'])([^"']+)\1""")
 _REFRESH = re.compile(r"""\s*[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
+_NO_PATH = re.compile(r"(?:[a-zA-Z\s]+:)?\s*(?:[?#]|$)")
+_PADDING = "".join(map(chr, range(33)))
 _DIGITS = re.compile(r"\d+")
-_HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _CLIMB = 4
 _SIBLINGS = 6
 
@@ -34,12 +35,11 @@ class Link:
     It holds on to its page's tree, so keep its values and not the link.
     """
 
-    __slots__ = ("_heading", "node", "url")
+    __slots__ = ("node", "url")
 
-    def __init__(self, url: str, node: LexborNode, heading: LexborNode | None = None) -> None:
+    def __init__(self, url: str, node: LexborNode) -> None:
         self.url = url
         self.node = node
-        self._heading = heading
 
     def __repr__(self) -> str:
         return f"Link({self.url!r}, {self.text!r})"
@@ -76,11 +76,6 @@ class Link:
         return _tidy(f"{before} {after}", MAX_CONTEXT_LENGTH)
 
     @property
-    def heading(self) -> str:
-        """The nearest heading above the link."""
-        return _tidy(_opening_text(self._heading), MAX_ANCHOR_LENGTH) if self._heading else ""
-
-    @property
     def tag_path(self) -> str:
         """The link's nearest ancestors and their first classes, such as `div.toc ul li a`."""
         steps = []
@@ -96,34 +91,33 @@ def find_links(tree: LexborHTMLParser, base_url: str, own_url: str) -> list[Link
     """Links to other web pages, in page order. A URL comes as often as the page links to it."""
     folder = base_url.partition("?")[0].rpartition("/")[0] + "/"
     links = []
-    for reference, node, heading in _references(tree):
-        reference = reference.partition("#")[0].strip()
+    for reference, node in _references(tree):
+        reference = reference.strip(_PADDING)
+        reference = reference[: reference.find("#") + 1 or None]
         # Only these forms depend on more of the base than its folder; the rest share a cache with its other pages.
-        whole = not reference or reference[0] == "?" or "?" in reference[:7] or reference[-1] == ":"
+        whole = _NO_PATH.match(reference)
         url = _page_url(reference, base_url if whole else folder) if len(reference) <= MAX_URL_LENGTH else None
         if url and url != own_url:
-            links.append(Link(url, node, heading))
+            links.append(Link(url, node))
     return links
 
 
-def _references(tree: LexborHTMLParser) -> Iterator[tuple[str, LexborNode, LexborNode | None]]:
-    nodes = tree.css("a[href], area[href], frame[src], iframe[src], meta[http-equiv=refresh i], h1, h2, h3, h4, h5, h6")
-    if len(nodes) > MAX_LINKS and sum(node.tag not in _HEADINGS for node in nodes) > MAX_LINKS:
+def _references(tree: LexborHTMLParser) -> Iterator[tuple[str, LexborNode]]:
+    nodes = tree.css("a[href], area[href], frame[src], iframe[src], meta[http-equiv=refresh i]")
+    if len(nodes) > MAX_LINKS:
         raise Unusable(f"too many links: more than {MAX_LINKS:,} on one page")
-    heading = None
     for node in nodes:
         attributes = node.attrs
-        reference = attributes.get("href") or attributes.get("src")
+        reference = attributes.get("href")
+        reference = attributes.get("src") if reference is None else reference
         if reference is None:
-            if node.tag in _HEADINGS:
-                heading = node
-            elif node.tag == "meta" and (match := _REFRESH.match((attributes.get("content") or "")[:MAX_URL_LENGTH])):
-                yield match[1], node, heading
+            if node.tag == "meta" and (match := _REFRESH.match((attributes.get("content") or "")[:MAX_URL_LENGTH])):
+                yield match[1], node
         elif "location" in reference and reference.lstrip()[:11].lower() == "javascript:":
             if match := _SCRIPTED.search(reference):
-                yield match[2], node, heading
+                yield match[2], node
         else:
-            yield reference, node, heading
+            yield reference, node
 
 
 @lru_cache(maxsize=16384)

@@ -16,7 +16,7 @@ from crawlers.web.page import Page
 
 BENCH = Path(__file__).resolve().parents[3] / "shared" / "bench"
 ORIGIN = "http://site.test/"
-CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "harvest-replay"
+CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "forage-replay"
 
 
 class SavedLink(NamedTuple):
@@ -24,7 +24,6 @@ class SavedLink(NamedTuple):
     text: str
     title: str
     context: str
-    heading: str
     tag_path: str
 
 
@@ -60,9 +59,7 @@ class SavedSite:
         if (html := self.html(url)) is None:
             return None
         page = Page(url, html)
-        links = [
-            (x.url, x.text, x.title, x.context, x.heading, x.tag_path) for x in page.links if x.url.startswith(ORIGIN)
-        ]
+        links = [(x.url, x.text, x.title, x.context, x.tag_path) for x in page.links if x.url.startswith(ORIGIN)]
         packed = zlib.compress(orjson.dumps((page.title, page.text, links)), 1)
         self._db.execute("INSERT OR IGNORE INTO pages VALUES (?, ?)", (url, packed))
         return self.get(url)

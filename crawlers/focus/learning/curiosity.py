@@ -1,20 +1,22 @@
-"""A bonus for links of a kind that has hardly been tried."""
+"""What a link is worth for what it may show, apart from its reward."""
+
+import math
 
 import numpy as np
 
 from crawlers.focus.embeddings import Floats
-from crawlers.focus.learning.layout import FIRST, LABELS, WEIGHTS
+from crawlers.focus.learning.layout import FIRST, WEIGHTS
 from crawlers.focus.learning.table import LinkTable, Rows
 
-NEW_LINKS = 0.02
-"""The gain, for each unit of the logarithm, from the new links that a page brings."""
-ALL_LINKS = 0.01
-ON_TOPIC = 0.1
-NOVELTY = 0.05
-FAMILY = 0.014
-"""The bonus, for each unit of the logarithm, for the size of a family of URLs of which none was tried."""
+NEW_LINKS = 0.025
+"""The gain from a page, times the logarithm of how many new links it brings."""
+ON_TOPIC = 0.15
+"""The gain from a page whose title is right on the topic, which may lead somewhere even if it earns nothing."""
+FAMILY = 0.03
+"""The bonus for a link that is the first to be tried of its family, times the logarithm of the family's size."""
 
-_FAMILIES = slice(FIRST["folder"], FIRST["url"])
+_FAMILIES = slice(FIRST["folder"], FIRST["path"])
+"""Links that share a folder, a URL pattern or a word."""
 
 
 class Curiosity:
@@ -27,7 +29,7 @@ class Curiosity:
 
     def count(self, table: LinkTable, followed: Rows) -> None:
         self._tried[:] = self._members[:] = 0
-        np.add.at(self._tried, table.ids[followed, :LABELS].ravel(), np.float32(1))
+        np.add.at(self._tried, table.ids[followed, _FAMILIES].ravel(), np.float32(1))
         self.note_new(table, np.arange(len(table)))
 
     def note_new(self, table: LinkTable, rows: Rows) -> None:
@@ -35,19 +37,13 @@ class Curiosity:
         self._members[0] = 0
 
     def note_followed(self, table: LinkTable, row: int) -> None:
-        self._tried[table.ids[row, :LABELS]] += 1
+        self._tried[table.ids[row, _FAMILIES]] += 1
 
-    def gain(self, new_links: int, links: int, topical: float) -> float:
-        """What a page is worth for widening the choice, whatever its reward."""
-        return self._strength * float(
-            NEW_LINKS * np.log1p(new_links) + ALL_LINKS * np.log1p(links) + ON_TOPIC * topical
-        )
+    def gain(self, new_links: int, topical: float) -> float:
+        return self._strength * (NEW_LINKS * math.log1p(new_links) + ON_TOPIC * topical)
 
     def bonus(self, table: LinkTable, rows: Rows) -> Floats:
-        ids, values = table.ids[rows, :LABELS], table.values[rows, :LABELS]
-        untried = 1 / (1 + self._tried.take(ids))
-        family = (np.log1p(self._members.take(ids[:, _FAMILIES])) * untried[:, _FAMILIES] ** 2).max(axis=1)
-        bonus: Floats = self._strength * (
-            FAMILY * family + NOVELTY * np.sqrt(np.einsum("ij,ij,ij->i", values, values, untried))
-        )
+        ids = table.ids[rows, _FAMILIES]
+        sizes = np.log(np.maximum(self._members.take(ids), 1))
+        bonus: Floats = self._strength * FAMILY * (sizes / (1 + self._tried.take(ids)) ** 2).max(axis=1)
         return bonus

@@ -1,5 +1,6 @@
 """Gathering evidence about a link from every page that shows it, and turning that into a feature vector."""
 
+import math
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -9,7 +10,7 @@ import numpy as np
 
 from crawlers.focus.embeddings import Floats
 from crawlers.focus.learning import layout
-from crawlers.focus.learning.layout import ANCHOR, CONTEXT, FIRST, FOLDER, GROUPS, HEADING, LABELS, MEASURES, NAME
+from crawlers.focus.learning.layout import ANCHOR, CONTEXT, FIRST, FOLDER, GROUPS, LABELS, MEASURES, NAME
 from crawlers.focus.learning.table import LinkTable, Rows
 from crawlers.focus.learning.topic import AGAINST, BEST_WORD, FIRST_FACET, LISTING, MEANING, Reading, Topic
 from crawlers.focus.learning.tuning import Tuning
@@ -22,15 +23,15 @@ _SEPARATOR = re.compile(r"[._?=&-]")
 _NOT_PAGES = (".txt", ".rst", ".py", ".ipynb", ".c", ".h", ".cpp", ".js", ".json", ".xml", ".csv", ".rss", ".atom")
 _GROUP_OF_COLUMN = np.repeat(np.arange(len(GROUPS)), [group.room for group in GROUPS.values()])
 _FIXED_IDS = np.arange(1, 1 + layout.FIXED)
-_NEIGHBOURS = 8
-_PRIOR_PARENTS = 0.03
+_MANY_PARENTS = 1000
+_PRIOR_PARENTS = 0.05
 """The weight of an imagined parent with no reward, so that one link among thousands proves little."""
 
 
 class Address(NamedTuple):
     name: Reading
     folder: Reading
-    shape: tuple[int, int, bool]
+    shape: tuple[int, bool]
     labels: dict[str, list[str]]
 
 
@@ -49,26 +50,21 @@ class Features:
         for group, texts in address.labels.items():
             self._label(row, group, texts)
 
-    def read_anchor(self, row: int, parent: str, place: int, details: list[str]) -> None:
-        """Take in a link's text, context, heading and tag path, as the `place`th link of the page `parent`."""
-        table, (text, context, heading, tag_path) = self._table, details
-        table.looks[row] = looks = int(table.looks[row]) + 1
+    def read_anchor(self, row: int, parent: str, details: list[str]) -> None:
+        """Take in the text, context and tag path of a link on the page `parent`."""
+        table, (text, context, tag_path) = self._table, details
+        table.looks[row] = looks = table.looks.item(row) + 1
         match, read = table.match[row], self._topic.read
         anchor, beside = (read(text), read(context)) if self._tuning.use_link_text else (read(""), read(""))
         np.maximum(match[ANCHOR], anchor.match, out=match[ANCHOR])
         if looks > FULL_LOOKS:
             return
         np.maximum(match[CONTEXT], beside.match, out=match[CONTEXT])
-        np.maximum(match[HEADING], read(heading).match, out=match[HEADING])
         if looks == 1:
             table.gist[row] += anchor.gist + 0.5 * beside.gist
-        added = self._label(row, "anchor", anchor.words) + self._label(row, "context", beside.words)
-        added += self._label(row, "path", [tag_path])
+        added = self._label(row, "anchor", anchor.words) + self._label(row, "path", [tag_path])
         table.labels[row] += "".join(f"{label}\n" for label in added)
         self._label(row, "block", [f"{parent} {tag_path}"])
-        if looks <= 2:
-            runs = (2 * (place // _NEIGHBOURS), 2 * ((place + _NEIGHBOURS // 2) // _NEIGHBOURS) + 1)
-            self._label(row, "near", [f"{parent} {run}" for run in runs])
 
     def cite(self, rows: Rows, parent: str, gain: float, title: str, links: int) -> None:
         """Note that a page, with `links` links in all, links to these rows. Fewer links make a stronger vote."""
@@ -76,9 +72,8 @@ class Features:
         seen = table.sums[rows, 0].astype(np.intp)
         places = np.where(seen < room, seen, room // 2 + seen % (room // 2))  # the first parents and the latest
         table.ids[rows, FIRST["parent"] + places] = layout.weight_id(f"parent {parent}")
-        vote, topical = links**-0.5, self._topic.read(title).match[MEANING]
-        table.sums[rows] += np.array([1, gain, vote, vote * gain, vote * topical, 1 / links], np.float32)
-        table.tops[rows, 0] = np.maximum(table.tops[rows, 0], gain * min(1.0, 4 * vote))
+        vote, topical = links**-0.4, self._topic.read(title).match[MEANING]
+        table.sums[rows] += np.array([1, vote, vote * gain, vote * topical, 1 / links], np.float32)
 
     def refresh(self, rows: Rows) -> None:
         """Work out the rows' feature vectors from their evidence."""
@@ -101,37 +96,30 @@ class Features:
     def _measures(self, rows: Rows) -> dict[str, Floats]:
         table, facets = self._table, max(self._topic.facets, 1)
         match = table.match[rows].transpose(1, 2, 0)
-        parents, gains, votes, voted_gain, voted_topic, shares = table.sums[rows].T
-        folders, name_length, not_a_page = table.shape[rows].T
-        found = _above(match[: CONTEXT + 1, FIRST_FACET : FIRST_FACET + facets], 0.2)
+        parents, votes, voted_gain, voted_topic, shares = table.sums[rows].T
+        folders, not_a_page = table.shape[rows].T
+        found = _above(match[:, FIRST_FACET : FIRST_FACET + facets], 0.2)
         listing = _above(match[: NAME + 1, LISTING], 0.4)
         return {
-            "one": np.ones(len(rows), np.float32),
-            "a_mean": match[ANCHOR, MEANING],
-            "a_best": match[ANCHOR, BEST_WORD],
-            "n_mean": match[NAME, MEANING],
-            "n_best": match[NAME, BEST_WORD],
-            "f_mean": match[FOLDER, MEANING],
-            "f_best": match[FOLDER, BEST_WORD],
-            "c_mean": match[CONTEXT, MEANING],
-            "c_best": match[CONTEXT, BEST_WORD],
-            "h_mean": match[HEADING, MEANING],
-            "own_cov": np.log1p(found[:CONTEXT].max(axis=0).sum(axis=0)) / np.log1p(facets),
-            "all_cov": np.log1p(found.max(axis=0).sum(axis=0)) / np.log1p(facets),
+            "constant": np.ones(len(rows), np.float32),
+            "anchor": match[ANCHOR, MEANING],
+            "anchor word": match[ANCHOR, BEST_WORD],
+            "name": match[NAME, MEANING],
+            "name word": match[NAME, BEST_WORD],
+            "folder": match[FOLDER, MEANING],
+            "folder word": match[FOLDER, BEST_WORD],
+            "context": match[CONTEXT, MEANING],
+            "keywords": np.log1p(found[:CONTEXT].max(axis=0).sum(axis=0)) / math.log1p(facets),
+            "keywords near": np.log1p(found.max(axis=0).sum(axis=0)) / math.log1p(facets),
             "against": match[:CONTEXT, AGAINST].max(axis=0),
-            "p_mean": voted_gain / (votes + _PRIOR_PARENTS),
-            "p_focus": table.tops[rows, 0],
-            "p_top": voted_topic / (votes + _PRIOR_PARENTS),
-            "p_sum": np.log1p(gains) / 3,
-            "p_n": np.log1p(parents) / 3,
-            "p_few": np.sqrt(np.minimum(shares, 1)),
-            "looks": np.log1p(table.looks[rows]) / 3,
-            "depth": np.log1p(table.depth[rows]) / 2,
-            "hub_u": listing[NAME],
-            "hub_a": listing[ANCHOR],
-            "slashes": np.log1p(folders) / 2,
-            "namelen": np.log1p(name_length) / 2,
-            "ext": not_a_page,
+            "parent reward": voted_gain / (votes + _PRIOR_PARENTS),
+            "parent title": voted_topic / (votes + _PRIOR_PARENTS),
+            "parents": np.log1p(np.minimum(parents, _MANY_PARENTS)) / 3,
+            "prominence": np.sqrt(np.minimum(shares, 1)),
+            "listing name": listing[NAME],
+            "listing anchor": listing[ANCHOR],
+            "folders": np.log1p(folders) / 2,
+            "not a page": not_a_page,
         }
 
     def _address(self, url: str) -> Address:
@@ -148,9 +136,8 @@ class Features:
             "folder": ["/".join(steps[:end]) for end in range(max(1, len(steps) - 4), len(steps) + 1)],
             "prefix": [f"{here}/{pattern[:cut]}*" for cut in (*cuts, len(pattern), 5)],
             "url": [*named.words, *where.words[::-1]],
-            "shape": [f"{len(folders)} folders deep", f"*/{folders[-1] if folders else ''}/*"],
         }
-        return Address(named, where, (len(folders), len(named.words), name.endswith(_NOT_PAGES)), labels)
+        return Address(named, where, (len(folders), name.endswith(_NOT_PAGES)), labels)
 
     def _label(self, row: int, group: str, texts: Iterable[str]) -> list[str]:
         """Give the row these labels, as far as it has room. Returns those that it did not have."""

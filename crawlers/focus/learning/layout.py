@@ -21,16 +21,13 @@ class Group(NamedTuple):
 
 
 GROUPS = {
-    "folder": Group(5, 0.7, "URL under {}"),
-    "prefix": Group(5, 0.6, "URL like {}"),
-    "url": Group(8, 0.6, "URL word '{}'"),
-    "shape": Group(2, 0.3, "URL shape {}"),
-    "anchor": Group(12, 0.45, "anchor word '{}'"),
-    "context": Group(8, 0.3, "word '{}' beside the link"),
+    "folder": Group(5, 0.9, "URL under {}"),
+    "prefix": Group(5, 0.7, "URL like {}"),
+    "url": Group(8, 0.5, "URL word '{}'"),
+    "anchor": Group(12, 0.4, "anchor word '{}'"),
     "path": Group(3, 0.3, "link inside <{}>"),
-    "block": Group(4, 0.4, None),
-    "near": Group(4, 0.3, None),
-    "parent": Group(16, 0.6, None),
+    "block": Group(4, 0.5, None),
+    "parent": Group(16, 0.8, None),
 }
 
 
@@ -42,38 +39,31 @@ class Measure(NamedTuple):
 
 
 MEASURES = {
-    "one": Measure(0.0, "any link"),
-    "a_mean": Measure(0.2, "anchor is on the topic"),
-    "a_best": Measure(0.1, "an anchor word is on the topic"),
-    "n_mean": Measure(0.1, "file name is on the topic"),
-    "n_best": Measure(0.1, "a file name word is on the topic"),
-    "f_mean": Measure(0.2, "folder is on the topic"),
-    "f_best": Measure(0.1, "a folder word is on the topic"),
-    "c_mean": Measure(0.1, "text beside the link is on the topic"),
-    "c_best": Measure(0.05, "a word beside the link is on the topic"),
-    "h_mean": Measure(0.08, "heading above the link is on the topic"),
-    "own_cov": Measure(0.1, "share of the keywords in anchors and URL"),
-    "all_cov": Measure(0.1, "share of the keywords in and beside the link"),
+    "constant": Measure(0.05, "any link"),
+    "anchor": Measure(0.2, "anchor is on the topic"),
+    "anchor word": Measure(0.1, "an anchor word is on the topic"),
+    "name": Measure(0.1, "file name is on the topic"),
+    "name word": Measure(0.1, "a file name word is on the topic"),
+    "folder": Measure(0.2, "folder is on the topic"),
+    "folder word": Measure(0.1, "a folder word is on the topic"),
+    "context": Measure(0.1, "text beside the link is on the topic"),
+    "keywords": Measure(0.1, "share of the keywords in anchors and URL"),
+    "keywords near": Measure(0.15, "share of the keywords in and beside the link"),
     "against": Measure(-0.2, "anchor or URL is close to a negative keyword"),
-    "p_mean": Measure(0.4, "mean reward of the pages that link to it"),
-    "p_focus": Measure(0.05, "a rewarding page with few links links to it"),
-    "p_top": Measure(0.1, "pages that link to it have titles on the topic"),
-    "p_sum": Measure(0.0, "total reward of the pages that link to it"),
-    "p_n": Measure(0.0, "many pages link to it"),
-    "p_few": Measure(0.08, "pages with few links link to it"),
-    "looks": Measure(0.0, "it has many different anchors"),
-    "depth": Measure(-0.05, "far from the start"),
-    "hub_u": Measure(0.1, "file name suggests a list of pages"),
-    "hub_a": Measure(0.1, "anchor suggests a list of pages"),
-    "slashes": Measure(-0.15, "deep in the site's folders"),
-    "namelen": Measure(-0.03, "long file name"),
-    "ext": Measure(-0.2, "file name suggests source code or data"),
+    "parent reward": Measure(0.4, "reward of the pages that link to it"),
+    "parent title": Measure(0.1, "pages that link to it have titles on the topic"),
+    "parents": Measure(0.05, "many pages link to it"),
+    "prominence": Measure(0.1, "pages with few links link to it"),
+    "listing name": Measure(0.15, "file name suggests a list of pages"),
+    "listing anchor": Measure(0.1, "anchor suggests a list of pages"),
+    "folders": Measure(-0.15, "deep in the site's folders"),
+    "not a page": Measure(-0.2, "file name suggests source code or data"),
 }
 MEASURE_SCALE = 0.5
-GIST_SCALE = 0.5
+GIST_SCALE = 0.7
 
-ANCHOR, NAME, FOLDER, CONTEXT, HEADING = range(SOURCES := 5)
-SUMS = 6
+ANCHOR, NAME, FOLDER, CONTEXT = range(SOURCES := 4)
+SUMS = 5
 
 FIRST = dict(zip(GROUPS, accumulate((group.room for group in GROUPS.values()), initial=0), strict=False))
 """Each group's first column. The measures follow the labels, and the gist follows them."""

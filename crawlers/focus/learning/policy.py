@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from crawlers.focus.embeddings import Floats
 from crawlers.focus.learning.archive import read_archive, write_archive
 from crawlers.focus.learning.curiosity import Curiosity
 from crawlers.focus.learning.features import Features
@@ -23,12 +24,14 @@ from crawlers.web.urls import canonical
 MAX_WAITING = 20_000
 """Links held in memory. Past it the worst third stay in the frontier alone, until there is room again."""
 STATE_FORMAT = 1
-POWER = 2.0
+POWER = 1.7
 """Rewards are raised to this power: one page right on the topic is worth more than two that touch on it."""
 
 _FIT_EVERY = 2, 100
 """Steps between fits: a twentieth of those so far, within these bounds."""
 _DOUBT = 10.0
+_OUTDATED = 0.01
+_RESCORED = 100
 _MAX_TAKEN = 1000
 _CHUNK = 4096
 
@@ -61,7 +64,7 @@ class Policy:
         gain = min(max(step.reward, 0.0), 1.0) ** POWER
         new = self._see(step, gain)
         topical = float(self.topic.read(step.title).match[MEANING])
-        table.gain[row] = gain + self._curiosity.gain(len(new), len(step.links), topical)
+        table.gain[row] = gain + self._curiosity.gain(len(new), topical)
         best = new[np.argsort(-self._queue.priority[new], kind="stable")[:CHILDREN]]
         table.children[row, : len(best)] = best + 1
         if table.looks[row] and table.state[row] != LEARNED:  # a seed came by no link, so it teaches nothing
@@ -77,7 +80,7 @@ class Policy:
         for url, parent, depth, anchor in links:
             if (key := canonical(url)) not in self.table.rows:
                 rows.append(self._add(key, url, parent, depth))
-                self.features.read_anchor(rows[-1], parent, 0, [anchor, "", "", ""])
+                self.features.read_anchor(rows[-1], parent, [anchor, "", ""])
         self._queue.extend(self.table.urls)
         self._curiosity.note_new(self.table, np.array(rows, np.intp))
         self._refresh(np.array(rows, np.intp))
@@ -89,6 +92,10 @@ class Policy:
         table = self.table
         at_random = bool(self.tuning.eps) and self._random.random() < self.tuning.eps
         while (row := self._queue.pick(ready, at_random=at_random)) is not None:
+            if self._scores(np.array([row]))[0] < self._queue.priority[row] - _OUTDATED:
+                # One of its family has just been taken, which is all that its bonus was for.
+                self._score(np.append(self._queue.best(_RESCORED), row))
+                continue
             doubted = np.float32(doubt(table.urls[row], table.parents[row]))
             if doubted <= table.doubt[row]:
                 table.state[row] = TAKEN
@@ -181,7 +188,7 @@ class Policy:
     def _see(self, step: Step, gain: float) -> Rows:
         """Add a page's evidence to the links on it. Returns the rows that are new."""
         table, first_new = self.table, len(self.table)
-        places: dict[int, int] = {}
+        cited: dict[int, None] = {}
         without_row = 0
         for link in step.links:
             url = url_of(link)
@@ -189,16 +196,16 @@ class Policy:
             if not isinstance(link, str):
                 row = self._add(key, url, step.url, step.depth + 1) if row is None else row
                 table.heard[row] |= anchor_bit(link[1])
-                self.features.read_anchor(row, step.url, places.setdefault(row, len(places)), link[1:])
-            elif row is None:
+                self.features.read_anchor(row, step.url, link[1:])
+            if row is None:
                 without_row += 1
             else:
-                places.setdefault(row, len(places))
+                cited[row] = None
         new = np.arange(first_new, len(table))
-        if places:
-            rows = np.fromiter(places, np.intp, len(places))
+        if cited:
+            rows = np.fromiter(cited, np.intp, len(cited))
             table.depth[rows] = np.minimum(table.depth[rows], step.depth + 1)
-            self.features.cite(rows, step.url, gain, step.title, len(places) + without_row)
+            self.features.cite(rows, step.url, gain, step.title, len(cited) + without_row)
             self._queue.extend(table.urls)
             self._curiosity.note_new(table, new)
             self._refresh(rows)
@@ -210,10 +217,12 @@ class Policy:
         self._score(rows[self.table.state[rows] == WAITING])
 
     def _score(self, rows: Rows) -> None:
-        table = self.table
         for part in _chunks(rows):
-            scores = predict(self.learner.online, table, part) + self._curiosity.bonus(table, part)
-            self._queue.set(part, scores - np.float32(_DOUBT) * table.doubt[part])
+            self._queue.set(part, self._scores(part))
+
+    def _scores(self, rows: Rows) -> Floats:
+        scores = predict(self.learner.online, self.table, rows) + self._curiosity.bonus(self.table, rows)
+        return scores - np.float32(_DOUBT) * self.table.doubt[rows]
 
     def _predict(self, row: int) -> float:
         return float(self.learner.online[self.table.ids[row]] @ self.table.values[row])

@@ -48,6 +48,11 @@ class HostQueue:
         self.priority[rows] = priorities
         np.maximum.at(self._ceiling, self._host[rows], priorities)
 
+    def best(self, count: int) -> Rows:
+        """That many of the best waiting rows, in no order."""
+        rows = np.argpartition(-self.priority, min(count, len(self.priority) - 1))[:count]
+        return rows[self.priority[rows] > -np.inf]
+
     def rows_of(self, site: str) -> Rows:
         return np.flatnonzero(np.isin(self._host, [host for host, name in enumerate(self._sites) if name == site]))
 

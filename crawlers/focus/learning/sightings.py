@@ -23,8 +23,6 @@ class Anchor(Protocol):
     @property
     def context(self) -> str: ...
     @property
-    def heading(self) -> str: ...
-    @property
     def tag_path(self) -> str: ...
 
 
@@ -66,7 +64,7 @@ def sight(
         if not heard & (bit := anchor_bit(text)) and (read < MAX_READ_LINKS or looks >= FULL_LOOKS):
             known[key] = heard | bit, looks + 1
             read += looks < FULL_LOOKS
-            around = [link.context, link.heading, link.tag_path] if looks < FULL_LOOKS else ["", "", ""]
+            around = [link.context, link.tag_path] if looks < FULL_LOOKS else ["", ""]
             sightings.append([url, text, *around])
         elif first:
             sightings.append(url)

@@ -20,11 +20,10 @@ _COLUMNS: dict[str, tuple[tuple[int, ...], type]] = {
     "doubt": ((), np.float32),
     "heard": ((), np.int64),
     "looks": ((), np.int32),
-    "shape": ((3,), np.float32),
+    "shape": ((2,), np.float32),
     "match": ((SOURCES, MATCH_SIZE), np.float32),
     "gist": ((GIST,), np.float32),
     "sums": ((SUMS,), np.float32),
-    "tops": ((3,), np.float32),
     "ids": ((WIDTH,), np.int32),
     "values": ((WIDTH,), np.float32),
     "gain": ((), np.float32),
@@ -46,8 +45,7 @@ class LinkTable:
     match: NDArray[np.float32]
     gist: NDArray[np.float32]
     sums: NDArray[np.float32]
-    tops: NDArray[np.float32]
-    """These five are the evidence, which `features` gathers and turns into the next two."""
+    """These four are the evidence, which `features` gathers and turns into the next two."""
     ids: NDArray[np.int32]
     values: NDArray[np.float32]
     """The link's feature vector: which weights apply to it, and how strongly. Id 0 is padding."""

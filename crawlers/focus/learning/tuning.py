@@ -14,7 +14,7 @@ class Tuning:
     balancing_temperature: float = 0.05
     replay_sample_size: int = 1500
     replay_maxsize: int = 3000
-    clf_alpha: float = 0.5
+    clf_alpha: float = 0.2
     use_link_text: bool = True
     use_urls: bool = True
     use_embeddings: bool = True
