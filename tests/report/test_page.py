@@ -8,6 +8,8 @@ import pytest
 from crawlers.api import Run
 from tests.report import runs
 
+pytestmark = pytest.mark.xdist_group("report-browser")
+
 HOSTILE = '=HYPERLINK("x") </script><!--<script><img src=x onerror=alert(1)> $$x$$ {{7*7}} @{y}'
 
 

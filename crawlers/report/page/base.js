@@ -33,8 +33,8 @@ function figure(options) {
     tools: [],
     toolbar_location: null,
     outline_line_color: null,
-    background_fill_color: null,
-    border_fill_color: null,
+    background_fill_color: colour("card"),
+    border_fill_color: colour("card"),
     ...options,
   });
 }
