@@ -67,7 +67,8 @@ class SharingArguments(Arguments):
 
     adjustable: ClassVar[frozenset[str]] = frozenset({"init_level"})
 
-    name: str | None = Field(
+    # Not `name`, which Scrapyd keeps for itself.
+    crawl_name: str | None = Field(
         None, pattern=r"^[\w.-]{1,100}$", description="The shared crawl's name. Default: from the spider and its seeds."
     )
     init_level: int = Field(

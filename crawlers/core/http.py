@@ -5,6 +5,7 @@ twice without being counted.
 """
 
 import asyncio
+import resource
 import socket
 import ssl
 from time import monotonic
@@ -26,6 +27,7 @@ from crawlers.errors import Unusable
 
 CONNECT_TIMEOUT = 20
 SILENCE_TIMEOUT = 60
+OPEN_FILES = 10_000
 
 
 class HttpHandler(BaseDownloadHandler):
@@ -39,6 +41,10 @@ class HttpHandler(BaseDownloadHandler):
         self._max_size = settings.getint("DOWNLOAD_MAXSIZE")
         self._verify = settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")
         self._sessions: dict[bool, aiohttp.ClientSession] = {}
+        # Idle connections to many hosts pass the usual limit of 256 or 1,024 open files.
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < OPEN_FILES:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (OPEN_FILES if hard < 0 else min(OPEN_FILES, hard), hard))
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:

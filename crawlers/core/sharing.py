@@ -47,7 +47,7 @@ def _join(crawl: "Crawl", client: Any, belongs_to: str) -> Frontier:
     from crawlers.frontier.redis_crawl import RedisCrawl
 
     spider, ledger, level = crawl.spider, crawl.ledger, crawl.spider.args.init_level
-    name = spider.args.name or _default_name(crawl)
+    name = spider.args.crawl_name or _default_name(crawl)
     shared = RedisCrawl(client, name, crawl.settings.getfloat("STORE_PATIENCE"))
     shared.hurried = lambda: crawl.interrupted
     if belongs_to and level == ledger.mark("init_level") and ledger.mark("ended", "") != "finished":
@@ -55,7 +55,7 @@ def _join(crawl: "Crawl", client: Any, belongs_to: str) -> Frontier:
     another = f"out: {crawl.folder.path} holds an earlier crawl ({belongs_to}); name a new folder"
     with client.lock(shared.key("joining"), timeout=60):
         if (owner := shared.meta().get("spider", spider.name)) != spider.name:
-            raise InputError(f"name: {name} is a crawl by {owner}; choose another name")
+            raise InputError(f"crawl_name: {name} is a crawl by {owner}; choose another name")
         if belongs_to and (level >= 2 or belongs_to != _place(name, shared.meta())):
             raise InputError(another)
         others = shared.live_workers()

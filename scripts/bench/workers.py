@@ -43,7 +43,7 @@ def rate(workers: int, pages: int, concurrency: int) -> float:
             forage.start(
                 "ProductSpider",
                 start_urls=" ".join(site.url for site in sites),
-                name="bench",
+                crawl_name="bench",
                 out=f"worker-{number}",
                 env={"REDIS_URL": redis.url},
                 settings={"CONCURRENT_REQUESTS": concurrency, "HTTPCACHE_ENABLED": False},

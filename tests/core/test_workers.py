@@ -33,7 +33,7 @@ def gated(site, redis_server, workers):
 
 def test_the_budget_and_crawl_delay_hold_across_workers(worker, serve, redis_server, crawl):
     site = gated(serve(tree(40) | {"/robots.txt": robots("User-agent: *\nCrawl-delay: 1")}), redis_server, 3)
-    runs = [worker(f"{site.url}/0", f"w{n}", max_pages=6, name="slow") for n in range(3)]
+    runs = [worker(f"{site.url}/0", f"w{n}", max_pages=6, crawl_name="slow") for n in range(3)]
     assert [run.wait().code for run in runs] == [0, 0, 0]
     assert len(site.log) == len(set(site.log)) == sum(len(run.items()) for run in runs) == 6
     assert min(later.time - earlier.time for earlier, later in pairwise(site.hits)) >= 1
@@ -63,7 +63,7 @@ def test_init_levels_touch_only_their_own_crawl(worker, serve, redis_server):
 
     def requests_of(out, **options):
         before = len(site.log)
-        assert worker(f"{site.url}/0", out, name="mine", **options).wait().code == 0
+        assert worker(f"{site.url}/0", out, crawl_name="mine", **options).wait().code == 0
         return len(site.log) - before
 
     assert requests_of("a", max_pages=3) == 3
@@ -71,7 +71,7 @@ def test_init_levels_touch_only_their_own_crawl(worker, serve, redis_server):
     assert requests_of("b", init_level=1) == 0
     assert requests_of("c", init_level=2) == 10
     assert client.exists("forage:{mine}:images")
-    assert "holds an earlier crawl" in worker(f"{site.url}/0", "a", name="mine").wait().output
+    assert "holds an earlier crawl" in worker(f"{site.url}/0", "a", crawl_name="mine").wait().output
     assert requests_of("d", init_level=3) == 10
     assert not client.exists("forage:{mine}:images")
     assert client.exists("someone-elses", "forage:{other}:seen") == 2

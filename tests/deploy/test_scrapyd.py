@@ -47,7 +47,13 @@ def test_two_workers_scheduled_through_scrapyd_share_one_crawl(scrapyd, redis_se
 
     started, site = [], serve(answer)
     for out in ("one", "two"):
-        form = {"project": "forage", "spider": "ProductSpider", "start_urls": site.url, "name": "shop", "out": out}
+        form = {
+            "project": "forage",
+            "spider": "ProductSpider",
+            "start_urls": site.url,
+            "crawl_name": "shop",
+            "out": out,
+        }
         settings = [("setting", f"{name}={value}") for name, value in QUICK.items()]
         assert ask(f"{scrapyd}/schedule.json", [*form.items(), *settings])["status"] == "ok"
     wait_until(lambda: ask(f"{scrapyd}/daemonstatus.json")["finished"] == 2)

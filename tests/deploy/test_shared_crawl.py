@@ -27,7 +27,12 @@ def test_a_kill_a_pause_and_a_restart_of_redis_leave_every_product_once(crawl, s
     env = {"REDIS_URL": redis_server.url, "DATABASE_URL": postgres.url}
     killed, paused, steady = (
         crawl.start(
-            "ProductSpider", start_urls=site.url, out=out, name="shop", env=env, settings={"REDIS_LEASE_SECONDS": 3}
+            "ProductSpider",
+            start_urls=site.url,
+            out=out,
+            crawl_name="shop",
+            env=env,
+            settings={"REDIS_LEASE_SECONDS": 3},
         )
         for out in ("killed", "paused", "steady")
     )
