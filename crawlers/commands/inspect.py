@@ -2,11 +2,13 @@
 
 import argparse
 import json
+import os
 import re
 import sys
 import tempfile
 from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass
+from io import TextIOWrapper
 from pathlib import Path
 from typing import Any, cast
 
@@ -90,6 +92,9 @@ class Command(ScrapyCommand):
             else:
                 page = self._fetch(read_urls(args[0])[0], given)
             _show(page, arguments, only_json=opts.json)
+            sys.stdout.flush()
+        except BrokenPipeError:  # as in `| head`
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         except (ForageError, OSError) as error:
             told = ending.explained(error)
             print(printable(f"Error: {told}"), file=sys.stderr)
@@ -139,8 +144,10 @@ def _show(page: _Page, arguments: MarkupArguments, *, only_json: bool) -> None:
     else:
         graph = record["jsonld"]["@graph"] if record else []
         lines = account_of_page(page.markup, response.body, finding, graph, page.context_failures)
+    if not (is_utf8 := sys.stdout.encoding.lower() == "utf-8"):
+        cast("TextIOWrapper", sys.stdout).reconfigure(errors="backslashreplace")
     for line in (f"{response.url} ({len(response.body):,} bytes)", *lines):
         print(printable(line), file=sys.stderr if only_json else sys.stdout)
     if record or only_json:
-        text = json.dumps(record and record["jsonld"], indent=2, ensure_ascii=False)
+        text = json.dumps(record and record["jsonld"], indent=2, ensure_ascii=not is_utf8)
         print(_OBEYED_BY_TERMINALS.sub(lambda found: f"\\u{ord(found[0]):04x}", text))

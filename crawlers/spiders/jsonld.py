@@ -56,14 +56,15 @@ class JsonldSpider(ForageSpider[JsonldArguments]):
         request = super().request_for(task)
         if task.kind == "page" and (lastmod := self._listing.lastmod(task)):
             request.meta.update(cache_tag=lastmod.start.isoformat(), cache_fresh_after=lastmod.settled_at)
-        elif task.kind == "sitemap" and task.parent is None and task.url == f"{origin_of(task.url)}/":
+        elif task.kind == "sitemap" and task.parent is None and _is_root(_named(task)):
             request.meta["handle_httpstatus_list"] = _NO_HOME_PAGE
         return request
 
     async def parse_sitemap(self, response: Response, task: Task) -> AsyncIterator[Output]:
         sitemap = Sitemap(response.body, response.url)
-        named = (*task.via, task.url)[0]
-        is_home = response.status in _NO_HOME_PAGE or (sitemap.form == "HTML" and not _FILE_NAME.search(named))
+        named = _named(task)
+        # A web page where the user named a file is an error page, and is reported.
+        is_home = not sitemap.is_evident if _is_root(named) else sitemap.form == "HTML" and not _FILE_NAME.search(named)
         if task.parent is None and (is_home or named.endswith("/robots.txt")):
             outputs = await self._discover(response, task)
         else:
@@ -160,6 +161,15 @@ class JsonldSpider(ForageSpider[JsonldArguments]):
         if alternate := alternate_context(_header(response, "Link"), _header(response, "Content-Type"), response.url):
             response = await self.fetch(Request(alternate, headers=headers, meta=meta))
         return response.body.decode("utf-8-sig", "replace"), response.url
+
+
+def _named(task: Task) -> str:
+    """The URL before any redirect."""
+    return (*task.via, task.url)[0]
+
+
+def _is_root(url: str) -> bool:
+    return url == f"{origin_of(url)}/"
 
 
 def _header(response: Response, name: str) -> str:

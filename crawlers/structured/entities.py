@@ -68,8 +68,7 @@ def _rank(name: str) -> int:
 
 @cache
 def _ranks() -> dict[str, int]:
-    ranks = {name: rank for rank, names in reversed(_RANKS) for name in family(names)}
-    return ranks | {name.lower(): rank for name, rank in ranks.items()}
+    return {name: rank for rank, names in reversed(_RANKS) for name in family(names)}
 
 
 def _with_lifted(nodes: list[Node]) -> list[Node]:

@@ -30,9 +30,12 @@ _ROOT = re.compile(
 _ROBOTS = re.compile(rb"^\s{0,80}(?:user-agent|site-?map|disallow|allow)[ \t]*:", re.IGNORECASE | re.MULTILINE)
 _SITEMAP_LINE = re.compile(r"site-?map\s*:\s*([^\s#]+)", re.IGNORECASE)
 _URL_LINE = re.compile(r"https?://\S", re.IGNORECASE)
+_HAS_URL_LINE = re.compile(rb"^[ \t]*+https?://\S", re.IGNORECASE | re.MULTILINE)
 _DECLARATION = re.compile(rb"<\?xml\s[^>]*\?>")
 # Escaping these also leaves no entity to expand.
 _BARE_AMPERSAND = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos|#[0-9]{1,7}|#x[0-9a-fA-F]{1,6});)")
+_ENTITY_DECLARATION = re.compile(rb"<!ENTITY\s++([^\s%]++)")
+_ENTITY = re.compile(r"&([^\s&;]++);")
 _ENTRY_TAGS = ("{*}url", "{*}sitemap", "{*}item", "{*}entry")
 
 
@@ -82,9 +85,7 @@ class Sitemap:
     @property
     def is_evident(self) -> bool:
         """False for a page, and for text that is taken as a list of URLs only for want of another form."""
-        return self.form != "HTML" and (
-            self.form != "text" or _URL_LINE.match(self._head[:99].decode("latin-1")) is not None
-        )
+        return _HAS_URL_LINE.search(self._head) is not None if self.form == "text" else self.form != "HTML"
 
     def _tell_form(self) -> str:
         if self._head.startswith((b"\xff\xfe", b"\xfe\xff")):
@@ -112,6 +113,8 @@ class Sitemap:
         parser = etree.XMLPullParser(
             tag=_ENTRY_TAGS, recover=True, resolve_entities=False, remove_comments=True, remove_pis=True
         )
+        prolog = self._head[: self._root.start()]
+        declared = {name.decode(errors="replace") for name in _ENTITY_DECLARATION.findall(prolog)}
         tags_held = 0
         try:
             for chunk in _escaped(chain([head], self._chunks)):
@@ -119,6 +122,8 @@ class Sitemap:
                 tags_held += chunk.count(b"<")
                 for _, element in parser.read_events():
                     if (entry := self._entry(element)) is not None:
+                        if declared and not declared.isdisjoint(_ENTITY.findall(entry.url)):
+                            raise Unusable("sitemap refused: a URL uses an XML entity, and those are never expanded")
                         yield entry
                         tags_held = 0
                         element.clear()

@@ -21,6 +21,7 @@ URL_ONLY: frozenset[str] = frozenset(_TABLE["url_only"])
 """Properties whose strings can only be URLs."""
 URL_PROPERTIES: frozenset[str] = URL_ONLY | frozenset(_TABLE["url_or_text"])
 
+_FOLDED = {name.lower(): name for name in PARENTS}
 _HOST = r"\s*(?:https?:)?(?://)?(?:[a-z-]+\.)?schema\.org"
 _ANY_ADDRESS = re.compile(rf"{_HOST}(?::\d+)?(?:[/#?].*)?\s*", re.IGNORECASE)
 _NAMESPACE = re.compile(rf"{_HOST}/?#?\s*", re.IGNORECASE)
@@ -42,9 +43,15 @@ def short_name(iri: str) -> str:
     return term[1] if (term := _TERM.fullmatch(iri)) else iri
 
 
+def _fold(name: str) -> str:
+    return name.lower().replace(" ", "")
+
+
 def types_of(node: Mapping[str, Any]) -> list[str]:
+    """A node's types. One that a publisher wrote as `product` or `Product ` counts as schema.org's."""
     types = node.get("@type", [])
-    return [types] if isinstance(types, str) else list(types)
+    names = [types] if isinstance(types, str) else types
+    return [name if name in PARENTS else _FOLDED.get(_fold(name), name) for name in names]
 
 
 @cache
@@ -68,10 +75,8 @@ def type_named(text: str) -> str:
     name = short_name(text.strip()).removeprefix("schema:")
     if ":" in name:
         return name
-    known = {each.lower(): each for each in PARENTS}
-    folded = name.lower().replace(" ", "")
-    if folded in known:
-        return known[folded]
-    nearest = difflib.get_close_matches(folded, known, n=1)
-    hint = f"did you mean {known[nearest[0]]}?" if nearest else "give another vocabulary's type as a full IRI"
+    if known := _FOLDED.get(_fold(name)):
+        return known
+    nearest = difflib.get_close_matches(_fold(name), _FOLDED, n=1)
+    hint = f"did you mean {_FOLDED[nearest[0]]}?" if nearest else "give another vocabulary's type as a full IRI"
     raise InputError(f"{name!r} is not a schema.org type; {hint}")

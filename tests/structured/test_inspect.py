@@ -19,9 +19,12 @@ def test_a_url_is_fetched_with_its_context_and_nothing_is_stored(serve, crawl):
 
 
 def test_a_file(crawl):
-    (crawl.folder / "page.html.gz").write_bytes(gzip.compress(page(dataset("D", url="/d")).encode()))
-    assert '"url": "https://site.test/d"' in crawl.command("inspect", "page.html.gz", "--url", "site.test/a").output
-    assert "No record: no node has a type" in crawl.command("inspect", "page.html.gz", "-a", "types=Recipe").output
+    (crawl.folder / "page.html.gz").write_bytes(
+        gzip.compress(page(dataset("D", url="/d"), {"@type": "Event"}).encode())
+    )
+    run = crawl.command("inspect", "page.html.gz", "--url", "site.test/a", "-a", "types=Dataset")
+    assert "Record: 1 of 2 nodes" in run.output
+    assert '"url": "https://site.test/d"' in run.output
 
 
 def test_a_sitemap(crawl):

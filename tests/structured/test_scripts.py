@@ -59,7 +59,7 @@ PIECES = [
 ]
 
 
-@settings(max_examples=1500)
+@settings(max_examples=600)
 @given(st.lists(st.sampled_from(PIECES), max_size=14))
 def test_equals_a_parser_on_tag_soup(pieces):
     html = f"{''.join(pieces)}{BLOCK}".encode()

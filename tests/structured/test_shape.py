@@ -182,6 +182,7 @@ def test_types_keep_subtypes_and_what_they_refer_to():
 
 def test_type_names():
     assert is_a({"@type": ["Thing", "ReportageNewsArticle"]}, "Article")
+    assert is_a(nodes({"@type": "news article "})[0], "Article")
     assert not is_a({"@type": "Article"}, "NewsArticle")
     assert [type_named(text) for text in ("dataset", "http://schema.org/Dataset")] == ["Dataset", "Dataset"]
     with pytest.raises(InputError, match="did you mean Dataset"):

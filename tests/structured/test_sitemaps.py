@@ -91,7 +91,10 @@ def test_entries_survive_the_joins_between_pieces():
 def test_entities_are_never_expanded(tmp_path):
     (tmp_path / "secret").write_text("hidden")
     declared = f'<!DOCTYPE urlset [<!ENTITY a "aaaa"><!ENTITY f SYSTEM "{(tmp_path / "secret").as_uri()}">]>'
-    assert read(f"{declared}<urlset><url><loc>{B}?&a;&f;</loc></url></urlset>") == ([Entry(f"{B}?&a;&f;")], None)
+    for name in "af":
+        entries, fault = read(f"{declared}<urlset><url><loc>{B}</loc><x>&f;</x></url><url><loc>&{name};</loc></url>")
+        assert entries == [Entry(B)]
+        assert fault.startswith("sitemap refused: a URL uses an XML entity")
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ def first_node(item):
 @pytest.fixture(scope="module")
 def site():
     pages = {
-        "/index": index(["/packed.html", "/loop", "/broken", "/gone", "/feed", "/outer"]),
+        "/index": index(["/packed.html", "/loop", "/broken", "/gone", "/feed", "/outer", "/deep1"]),
         "/packed.html": gzip.compress(urlset({"/plain": "2021-05-06T07:08:09+02:00", "/moved": "2019"}).encode()),
         "/loop": index(["/index", "/loop"]),
         "/broken": urlset(["/mixed", "/bad", "/none", "/attributes", "/cut"])[:-22],
@@ -47,6 +47,7 @@ def site():
         "/bare": Reply(json.dumps(dataset("Bäre"), ensure_ascii=False), content_type="application/ld+json"),
         "/article": page({"@type": "Article"}),
     }
+    pages |= {f"/deep{n}": index([f"/deep{n + 1}"]) for n in range(20)}
     with Site(pages) as site:
         yield site
 
@@ -95,6 +96,7 @@ def test_faults_are_reported(run):
         "/loop": "sitemap loop",
         "/broken": "broken sitemap",
         "/gone": "HTTP 404 Not Found",
+        "/deep11": "sitemaps nested too deeply",
         "/mixed": "unreadable block",
         "/bad": "unreadable block",
     }
@@ -111,7 +113,7 @@ def test_types_syntaxes_and_lastmod(site, crawl):
 def test_sitemaps_are_found_from_a_home_page_or_robots_file(serve, crawl):
     record = {"/a": page(dataset("A")), "/b": page(dataset("B"))}
     named = {"/robots.txt": "Sitemap: /map", "/map": urlset(["/a"])}
-    both = serve(record | named | {"/": page(), "/sitemap.xml": urlset(["/b"])})
+    both = serve(record | named | {"/": "Welcome", "/sitemap.xml": urlset(["/b"])})
     usual = serve(record | {"/sitemap.xml": page(), "/sitemap_index.xml": urlset(["/a"])})
     linked = serve(record | {"/": page(head='<link rel="sitemap" href="/map">'), "/map": urlset(["/a"])})
     robots, nothing = serve(record | named), serve({"/": page()})
@@ -124,10 +126,9 @@ def test_sitemaps_are_found_from_a_home_page_or_robots_file(serve, crawl):
     assert "/sitemap.txt" not in usual.log
 
 
-def test_an_endless_chain_of_indexes_ends(serve, crawl):
-    site = serve(lambda hit: None if hit.path == "/robots.txt" else index([f"{hit.path}x"]))
-    assert "nested too deeply" in crawl("JsonldSpider", sitemap_urls=f"{site.url}/x").failed()[0]["reason"]
-    assert len(site.log) == 12
+def test_an_endless_chain_of_indexes_ends(run, site):
+    assert "/deep12" not in site.log
+    assert "nested too deeply" in reasons(run)["/deep11"]
 
 
 def test_remote_contexts(serve, crawl):
