@@ -17,6 +17,7 @@ from crawlers.focus.embeddings import embed
 from crawlers.focus.goals import training
 from crawlers.focus.goals.plugins import load_named
 from crawlers.web.page import Page
+from tests.goals.endless import prose
 from tests.goals.pages import BIRDS, CARS, LOGIN, RECOVERY, SEARCH, about
 
 TEXTS, LABELS = [about(topic, n) for topic in (BIRDS, CARS) for n in range(8)], [1] * 8 + [0] * 8
@@ -134,6 +135,15 @@ def test_training_on_chinese_and_on_noise(tmp_path):
     assert model.predict_proba(["它的羽毛和翅膀"])[0][1] > 0.5
     _, noise = training.train(*([about(BIRDS, n) for n in range(start, start + 60)] for start in (0, 60)))
     assert noise.accuracy < 0.7
+
+
+def test_a_rare_wanted_class_is_still_recognised():
+    def pages(topic, numbers):
+        return [f"{about(topic, n)[:40]} {prose(n, 40)}" for n in numbers]
+
+    model, _ = training.train(pages(BIRDS, range(4)), pages(CARS, range(4, 80)))
+    assert model.predict(pages(BIRDS, range(100, 130))).mean() > 0.8
+    assert model.predict(pages(CARS, range(100, 130))).mean() < 0.2
 
 
 def test_copies_are_not_examples():

@@ -89,10 +89,12 @@ def train(wanted: Sequence[str], unwanted: Sequence[str]) -> tuple[Any, Quality]
     folds = min(FOLDS, len(wanted), len(unwanted))
     splits = StratifiedKFold(folds, shuffle=True, random_state=0)
     try:
-        held_out = cross_val_predict(model, texts, labels, cv=splits, method="predict_proba")[:, 1]
+        held_out = cross_val_predict(model, texts, labels, cv=splits, method="decision_function")
     except ValueError as error:
         raise InputError(f"cannot train on these pages: {error}") from None
-    guesses = held_out >= 0.5
+    # With few examples of one class, new pages lean to the other. A probability of 0.5 is put midway between them.
+    middle = float(held_out[: len(wanted)].mean() + held_out[len(wanted) :].mean()) / 2
+    guesses = held_out >= middle
     quality = Quality(
         folds,
         metrics.accuracy_score(labels, guesses),
@@ -101,6 +103,7 @@ def train(wanted: Sequence[str], unwanted: Sequence[str]) -> tuple[Any, Quality]
         metrics.roc_auc_score(labels, held_out),
     )
     model.fit(texts, labels)
+    model[-1].intercept_ -= middle
     # skops would write each NumPy integer as a file of its own.
     vectorizer.vocabulary_ = {word: int(column) for word, column in vectorizer.vocabulary_.items()}
     model.forage_format_ = FORMAT
