@@ -1,7 +1,6 @@
 """Common Crawl: its index says where a page's record is, and the record is fetched by byte range."""
 
 import asyncio
-import io
 import re
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
@@ -112,7 +111,7 @@ class CommonCrawl:
             raise Unusable(f"record missing: the data server answered {reply.status} for {capture.file}", may_pass=True)
         if reply.status != 206:
             raise _refusal(self._service.data_url, reply)
-        answer = read_answer(io.BytesIO(reply.body), self._max_bytes)
+        answer = read_answer(reply.body, self._max_bytes)
         if resolve(answer.url) != capture.url:
             raise Unusable(f"damaged record: the index points at a record of {answer.url}")
         return answer

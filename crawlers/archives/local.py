@@ -2,6 +2,7 @@
 
 import glob
 import re
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +11,7 @@ from urllib.parse import unquote
 from warcio.archiveiterator import ArchiveIterator
 
 from crawlers.archives.captures import Capture, Captures, best, respelling
-from crawlers.archives.records import UNLIMITED, UNREADABLE, Answer, read_answer, status_of
+from crawlers.archives.records import GZIP_MAGIC, UNLIMITED, UNREADABLE, Answer, read_answer, status_of
 from crawlers.errors import InputError, Unusable
 from crawlers.files import read_text
 from crawlers.web.urls import resolve
@@ -60,16 +61,20 @@ def _files_named(name: str, *, listed: bool = False) -> Iterator[Path]:
 def _check(path: Path) -> None:
     try:
         with path.open("rb") as file:
-            records = ArchiveIterator(file)
-            first = next(records, None)
-            if first is None or (first.format == "arc" and first.rec_type != "arc_header"):
+            start = file.read(4096)
+            if start.startswith(GZIP_MAGIC):
+                start = zlib.decompressobj(wbits=31).decompress(start, 16)
+            if not start.startswith((b"WARC/", b"filedesc://")):
                 raise ValueError
+            file.seek(0)
+            records = ArchiveIterator(file)
+            next(records, None)
             _check_members(path, records)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except InputError:
         raise
-    except UNREADABLE:
+    except (*UNREADABLE, zlib.error):
         raise InputError(f"{path} is not a WARC file") from None
 
 
@@ -125,9 +130,11 @@ class WarcFiles:
         raise Unusable("revisit only: the record with this page's body is in none of the WARC files")
 
     def _read(self, capture: Capture) -> Answer:
+        if capture.length > self._max_bytes:
+            raise Unusable(f"too large: the record is over the limit of {self._max_bytes} bytes")
         with Path(capture.file).open("rb") as file:
             file.seek(capture.offset)
-            return read_answer(file, self._max_bytes)
+            return read_answer(file.read(capture.length), self._max_bytes)
 
 
 def _captures_in(path: Path, pause: Callable[[], None], damage: list[str]) -> Iterator[Capture]:

@@ -1,8 +1,10 @@
 """Reading one WARC record back into the HTTP answer that it holds."""
 
+import gzip
 import io
+import zlib
 from dataclasses import dataclass, field
-from typing import IO, Any
+from typing import Any
 
 from urllib3 import HTTPResponse
 from urllib3.exceptions import HTTPError
@@ -19,10 +21,10 @@ FRAMING = frozenset({"content-length", "content-encoding", "transfer-encoding"})
 """Headers that describe the bytes on the wire, not the page."""
 REWRITTEN = "X-Crawler-"
 """Common Crawl's prefix for such a header once it no longer describes the stored body."""
-UNLIMITED = 2**40
+UNLIMITED = 2**31 - 2
 """What a size limit of 0 stands for."""
 
-_GZIP_MAGIC = b"\x1f\x8b"
+GZIP_MAGIC = b"\x1f\x8b"
 
 
 @dataclass(frozen=True)
@@ -44,10 +46,15 @@ class Answer:
         return next((value for key, value in self.headers if key.lower() == name), None)
 
 
-def read_answer(stream: IO[bytes], max_bytes: int) -> Answer:
-    """The record that starts at the stream's position."""
+def read_answer(stored: bytes, max_bytes: int) -> Answer:
+    """One record, compressed or not. It is unpacked here, since warcio sets no limit and checks no checksum."""
     try:
-        record = next(ArchiveIterator(stream, arc2warc=True), None)
+        if stored.startswith(GZIP_MAGIC):
+            stored = gzip.GzipFile(fileobj=io.BytesIO(stored)).read(max_bytes + 1)
+    except (OSError, EOFError, zlib.error):
+        raise Unusable("damaged record: it cannot be unpacked") from None
+    try:
+        record = next(ArchiveIterator(io.BytesIO(_within(stored, max_bytes)), arc2warc=True), None)
         if record is None:
             raise Unusable("damaged record: it is empty")
         return _answer(record, max_bytes)
@@ -75,7 +82,7 @@ def _answer(record: Any, max_bytes: int) -> Answer:
         raise Unusable("segmented record: records that are split over several files are not read")
     headers = record.http_headers.headers if record.http_headers else [("Content-Type", record.content_type or "")]
     framing = {name.lower(): value.lower() for name, value in headers if name.lower() in FRAMING}
-    body = _within(record.raw_stream.read(max_bytes + 1), max_bytes)
+    body = record.raw_stream.read()
     if record.length is None or record.raw_stream.tell() < record.length:
         raise Unusable("damaged record: it ends before its stated length")
     if "chunked" in framing.get("transfer-encoding", ""):
@@ -95,7 +102,7 @@ def _answer(record: Any, max_bytes: int) -> Answer:
 
 
 def _decoded(body: bytes, encoding: str, max_bytes: int) -> bytes:
-    if encoding.endswith("gzip") and not body.startswith(_GZIP_MAGIC):
+    if encoding.endswith("gzip") and not body.startswith(GZIP_MAGIC):
         return body  # some archivers store the decoded body and leave its header as it was
     reader = HTTPResponse(io.BytesIO(body), {"content-encoding": encoding}, preload_content=False)
     try:
@@ -106,5 +113,5 @@ def _decoded(body: bytes, encoding: str, max_bytes: int) -> bytes:
 
 def _within(body: bytes, max_bytes: int) -> bytes:
     if len(body) > max_bytes:
-        raise Unusable(f"too large: the archived body is over the limit of {max_bytes} bytes")
+        raise Unusable(f"too large: the record is over the limit of {max_bytes} bytes")
     return body

@@ -1,33 +1,27 @@
 """`scrapy expand`: the related words that `-a expand=1` and the dictionary scorer add to a query."""
 
 import argparse
-import sys
 from collections.abc import Iterator
 
-from scrapy.commands import ScrapyCommand
-
+from crawlers.command import PlainCommand
 from crawlers.errors import InputError
 from crawlers.focus.query import query_terms
 from crawlers.focus.wordnet import RELATIONS, expand
 from crawlers.secrets import printable
 
 
-class Command(ScrapyCommand):
-    requires_crawler_process = False
-
+class Command(PlainCommand):
     def syntax(self) -> str:
         return "QUERY"
 
     def short_desc(self) -> str:
         return "Show a query's synonyms, hyponyms and hypernyms from WordNet, with their weights"
 
-    def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        try:
-            for line in _lines(" ".join(args)):
-                print(printable(line))
-        except InputError as error:
-            print(printable(f"Error: {error}"), file=sys.stderr)
-            self.exitcode = error.exit_code
+    def perform(self, args: list[str], opts: argparse.Namespace) -> None:
+        if not args:
+            raise InputError('give a query, such as "cable modem"')
+        for line in _lines(" ".join(args)):
+            print(printable(line))
 
 
 def _lines(query: str) -> Iterator[str]:

@@ -6,10 +6,9 @@ import sys
 import tempfile
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING
 
-from scrapy.commands import ScrapyCommand
-
+from crawlers.command import PlainCommand
 from crawlers.core import ending
 from crawlers.core.folder import DATABASE, read_meta
 from crawlers.core.logs import conceal_passwords
@@ -23,10 +22,7 @@ if TYPE_CHECKING:
     from crawlers.focus.linkgraph import LinkGraph
 
 
-class Command(ScrapyCommand):
-    requires_crawler_process = False
-    default_settings: ClassVar[dict[str, Any]] = {"LOG_ENABLED": False}
-
+class Command(PlainCommand):
     def syntax(self) -> str:
         return "WARC_FILES... | RUN_FOLDER [-o FILE.gexf] [--query WORDS] [--start URLS]"
 
@@ -44,17 +40,12 @@ class Command(ScrapyCommand):
         parser.add_argument("--query", metavar="WORDS", help="score each page with AntSpider's page scorer")
         parser.add_argument("--start", metavar="URLS", help="count depth from these; default: the first page")
 
-    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+    def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         try:
             with ExitStack() as stack:
                 self._write(args, opts, stack)
-        except (ForageError, OSError, sqlite3.Error, Away) as error:
-            told = ForageError(f"cannot write to {error}") if isinstance(error, Away) else ending.explained(error)
-            _say(f"Error: {told}")
-            self.exitcode = told.exit_code
-        except KeyboardInterrupt:
-            _say("Stopped.")
-            self.exitcode = ending.INTERRUPTED
+        except Away as error:
+            raise ForageError(f"cannot write to {error}") from None
 
     def _write(self, args: list[str], opts: argparse.Namespace, stack: ExitStack) -> None:
         assert self.settings is not None

@@ -58,9 +58,8 @@ class AntSpider(ForageSpider[AntArguments]):
 
     def parse_page(self, response: Response, task: Task) -> Iterator[Output]:
         if not is_html(response):
-            yield from self._foraging.lost(task.url)
-            yield Count("not web pages")
-            return
+            stated = (response.headers.get("Content-Type") or b"no stated type").decode("latin-1")
+            raise Unusable(f"not a web page: {stated.partition(';')[0]}")
         page, goal, depth = Page.from_response(response), self._goal, self._foraging.depth_of(task)
         score = goal.score(page)
         visit = self._traps.visit(page, task.parent)
@@ -84,7 +83,7 @@ class AntSpider(ForageSpider[AntArguments]):
         if task.parent is None:
             self._scope.add(url)
         elif not self._scope.allows(url):
-            return [*self._foraging.lost(task.url), Count("redirects out of scope")]
+            raise Unusable(f"redirected out of scope: to {url}")
         return list(self._foraging.moved(task, url))
 
     def failed(self, task: Task, reason: Unusable) -> list[Save]:

@@ -2,6 +2,7 @@
 
 import random
 import sqlite3
+import time
 
 import pytest
 from hypothesis import given, settings
@@ -196,6 +197,19 @@ def test_a_host_that_must_wait_does_not_hold_up_the_rest(monkeypatch):
     crawl = Crawl({"home": (1.0, [*slow, "0"]), "0": (0.0, list(map(str, range(1, 30))))}.get)
     assert len(crawl.run(ready=lambda host: host != "slow.test")) == 31
     assert sorted(crawl.run()[31:]) == sorted(slow)
+
+
+def test_a_slow_host_that_keeps_answering_keeps_the_colony_and_its_order():
+    def site(name):
+        return (1.0, list(map(str, range(60)))) if name == "home" else (0.0, [f"http://other.test/{name[-1]}"])
+
+    slow, now = Crawl(site), [time.monotonic()]
+    slow.foraging.colony._clock = lambda: now[0]
+    while task := slow.foraging.next_task(lambda host: True):
+        slow.asked.append(task.url.removeprefix(SITE))
+        now[0] += 10
+        slow.answer(task)
+    assert slow.asked == Crawl(site).run()
 
 
 def test_a_colony_of_a_newer_format_is_refused():

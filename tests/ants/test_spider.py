@@ -71,7 +71,8 @@ def test_each_page_in_scope_is_asked_for_once_and_kept(small):
     assert {item["url"].removeprefix(site.url): item["raw_content"] for item in run.items()} == {
         path: site.pages[path] for path in ("/wiki/", "/wiki/a", "/wiki/b", "/wiki/c")
     }
-    assert [row["url"] for row in run.failed()] == [f"{site.url}/wiki/gone"]
+    causes = {row["url"].rpartition("/")[2]: row["reason"].partition(":")[0] for row in run.failed()}
+    assert causes == {"gone": "HTTP 404 Not Found", "data": "not a web page", "away": "redirected out of scope"}
 
 
 LINKS = {("", "a"), ("", "b"), ("a", "b"), ("a", ""), ("b", "c"), ("c", "a")}

@@ -134,3 +134,14 @@ def test_a_refusing_index_stops_the_crawl_and_the_same_command_goes_on_with_the_
 def test_a_missing_file_is_named_before_the_run_folder_is_made(crawl):
     run = crawl("AntSpider", start_urls="https://site.test/", query="x", source="warc", source_url="lost.warc.gz")
     assert (run.code, run.output, run.out.exists()) == (2, "Error: there is no WARC file lost.warc.gz\n", False)
+
+
+def test_relevance_spider_reads_an_archive_and_writes_its_link_graph(live, crawl):
+    site, run = live
+    replay = crawl("RelevanceSpider", start_urls=site.url, keywords="volcano", source="warc", source_url=run.out)
+    assert {url: page[1:] for url, page in result(replay).items()} == {
+        url: page[1:] for url, page in result(run).items()
+    }
+    assert site.hits == []
+    made, crawled = (networkx.read_gexf(each.out / "links.gexf", relabel=True) for each in (replay, run))
+    assert set(made.edges) == set(crawled.edges)

@@ -1,6 +1,5 @@
 import contextlib
 import gzip
-import io
 import subprocess
 import sys
 
@@ -52,14 +51,14 @@ def chunked(data):
     ],
 )
 def test_a_body_reads_the_same_however_it_was_stored(stored, headers):
-    answer = read_answer(io.BytesIO(record(URL, stored, headers=[HTML, *headers])), LIMIT)
+    answer = read_answer(record(URL, stored, headers=[HTML, *headers]), LIMIT)
     assert (answer.body, answer.headers) == (b"<p>the page", [HTML])
 
 
 def test_a_rewritten_encoding_is_never_undone_again():
     download = gzip.compress(b"a file that really is compressed")
     stored = record(URL, download, headers=[("X-Crawler-Content-Encoding", "gzip")])
-    assert read_answer(io.BytesIO(stored), LIMIT).body == download
+    assert read_answer(stored, LIMIT).body == download
 
 
 @pytest.mark.parametrize("encoded", [False, True])
@@ -67,7 +66,7 @@ def test_a_bomb_is_refused(encoded):
     body = bytes(20 * LIMIT)
     stored = record(URL, gzip.compress(body), headers=[("Content-Encoding", "gzip")]) if encoded else record(URL, body)
     with pytest.raises(Unusable, match="too large"):
-        read_answer(io.BytesIO(stored), LIMIT)
+        read_answer(stored, LIMIT)
 
 
 @given(st.data(), st.booleans())
@@ -75,14 +74,14 @@ def test_a_cut_record_is_never_read_as_a_shorter_page(data, packed):
     body = " ".join(map(str, range(300))).encode()
     whole = record(URL, body, gzip=packed, Date="2025-01-01T00:00:00Z", Record_ID="<urn:test:1>")
     with contextlib.suppress(Unusable):
-        assert read_answer(io.BytesIO(whole[: data.draw(st.integers(0, len(whole)))]), LIMIT).body == body
+        assert read_answer(whole[: data.draw(st.integers(0, len(whole)))], LIMIT).body == body
 
 
 @given(st.integers(0, 330), st.binary(min_size=1, max_size=8))
 def test_a_damaged_record_costs_only_itself(position, noise):
     whole = record(URL, "<p>the page", gzip=False, Date="2025-01-01T00:00:00Z", Record_ID="<urn:test:1>")
     with contextlib.suppress(Unusable):
-        answer = read_answer(io.BytesIO(whole[:position] + noise + whole[position + len(noise) :]), LIMIT)
+        answer = read_answer(whole[:position] + noise + whole[position + len(noise) :], LIMIT)
         assert 100 <= answer.status <= 999
 
 
@@ -190,3 +189,20 @@ def test_a_recording_that_was_killed_in_mid_record_goes_on_whole_and_holds_no_lo
     assert list(archive.urls()) == [URL, f"{URL}/next"]
     assert get(archive, URL).body == b"1\r\nx"
     assert get(archive, f"{URL}/next").truncated == "length"
+
+
+def test_arc_files_and_resource_records_are_pages_too(tmp_path):
+    version = b"1 0 Test\nURL IP-address Archive-date Content-type Archive-length\n"
+    answer = b"HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n<p>old"
+    (tmp_path / "a.arc").write_bytes(
+        b"filedesc://a.arc 0.0.0.0 20010101000000 text/plain %d\n%s\n" % (len(version), version)
+        + b"http://site.test/old 192.0.2.1 20010101000000 text/html %d\n%s\n" % (len(answer), answer)
+    )
+    (tmp_path / "b.warc").write_bytes(
+        b"WARC/1.0\r\nWARC-Type: resource\r\nWARC-Target-URI: <http://site.test/saved>\r\n"
+        b"Content-Type: text/html\r\nContent-Length: 8\r\n\r\n<p>saved\r\n\r\n"
+    )
+    archive = opened(tmp_path, *warc_files(str(tmp_path)))
+    for name in ("old", "saved"):
+        answer = get(archive, f"http://site.test/{name}")
+        assert (answer.body, answer.header("content-type")) == (f"<p>{name}".encode(), "text/html")

@@ -12,7 +12,7 @@ from crawlers.focus.ants.walks import Ant, Walks
 from crawlers.web.urls import host_of
 
 PATIENCE = 15.0
-"""Seconds after which the colony goes on without an answer that holds it up. It is taken in whenever it comes."""
+"""Seconds of silence from a host after which the colony goes on without its answer, and takes it in when it comes."""
 DOUBT_COST = 4.0
 """More than any promise."""
 
@@ -41,7 +41,8 @@ class Colony:
         self._unsent: dict[int, Errand] = {}
         self._shelved: dict[str, list[int]] = {}
         """Places set aside because their host keeps an errand waiting."""
-        self._hosts_known = 0
+        self._last_heard: dict[str, float] = {}
+        self._urls_compared = 0
         self._many_hosts = False
 
     def start(self, nests: Iterable[int]) -> None:
@@ -64,7 +65,9 @@ class Colony:
 
     def report(self, sight: Sight) -> None:
         self._unsent.pop(sight.place, None)
-        for place in self._shelved.pop(host_of(self._ground.urls[sight.place]), ()):
+        host = host_of(self._ground.urls[sight.place])
+        self._last_heard[host] = self._clock()
+        for place in self._shelved.pop(host, ()):
             if self._ground.state[place] == CLAIMED and place not in self._out:
                 self._ground.mark(place, UNSEEN)
         if errand := self._out.get(sight.place):
@@ -97,12 +100,12 @@ class Colony:
                 self._go_on_without(errand)
 
     def _holds_others_up(self, errand: Errand) -> bool:
-        if self._clock() - errand.since < PATIENCE:
-            return False
         urls = self._ground.urls
+        if self._clock() - max(errand.since, self._last_heard.get(host_of(urls[errand.place]), 0.0)) < PATIENCE:
+            return False
         if not self._many_hosts:
-            self._many_hosts = any(host_of(url) != host_of(urls[0]) for url in urls[self._hosts_known :])
-            self._hosts_known = len(urls)
+            self._many_hosts = any(host_of(url) != host_of(urls[0]) for url in urls[self._urls_compared :])
+            self._urls_compared = len(urls)
         return self._many_hosts or any(other.sight for other in self._out.values())
 
     def _go_on_without(self, errand: Errand) -> None:
