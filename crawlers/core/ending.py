@@ -55,7 +55,11 @@ def conclude(crawl: "Crawl") -> int:
 
 def _describe(crawl: "Crawl") -> int:
     ended, counts = how_it_ended(crawl), crawl.counts
-    fetched = counts["pages"] or counts["items"] or (crawl.frontier.shared and crawl.frontier.tally().done)
+    if crawl.frontier.shared:
+        fetched = bool(crawl.frontier.tally().done)
+    else:
+        fetched = bool(counts["pages"] or counts["items"])
+        fetched &= crawl.spider.fetched_anything() or ended == "budget" or not crawl.ledger.causes()
     if not fetched and ended not in ("interrupted", "waiting"):
         raise crawl.error or ForageError(_why_nothing(crawl, ended))
     cached = f" ({counts['pages from cache']:,} from the cache)" if counts["pages from cache"] else ""

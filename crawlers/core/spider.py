@@ -107,6 +107,10 @@ class ForageSpider(Spider, Generic[A]):
     def finish(self) -> None:
         """Write the final files. Called at every orderly end, also after Ctrl-C or an error."""
 
+    def fetched_anything(self) -> bool:
+        """Whether the crawl got past what only leads to its pages. If not, and something failed, it exits non-zero."""
+        return True
+
     def progress(self) -> dict[str, object]:
         """The spider's own measure of how it is going."""
         return {}

@@ -103,6 +103,9 @@ class JsonldSpider(ForageSpider[JsonldArguments]):
             )
         )
 
+    def fetched_anything(self) -> bool:
+        return any(self.counts[finding] for finding in Finding) or bool(self.counts[TOO_OLD])
+
     def progress(self) -> dict[str, object]:
         return {"records": self.counts[Finding.RECORD], "sitemaps": self.counts[SITEMAPS]}
 

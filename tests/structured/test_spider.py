@@ -211,3 +211,12 @@ def test_a_rerun_of_an_unchanged_site_asks_only_for_its_sitemap(serve, crawl):
 def test_mistaken_arguments(given, message):
     with pytest.raises(InputError, match=message):
         JsonldArguments.read({"sitemap_urls": "https://site.test/"} | given)
+
+
+def test_a_sitemap_whose_pages_all_fail_is_a_crawl_that_fetched_nothing(serve, crawl):
+    site = serve()
+    site.pages["/sitemap.txt"] = f"{site.url}/one\n{site.url}/two\n"
+    run = crawl("JsonldSpider", sitemap_urls=f"{site.url}/sitemap.txt")
+    assert run.code == 1
+    assert "nothing was fetched" in run.output
+    assert "HTTP 404" in run.output
