@@ -4,6 +4,8 @@ import re
 import sqlite3
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 from xml.sax.saxutils import quoteattr
@@ -61,11 +63,31 @@ def graph_of_run(db: sqlite3.Connection) -> LinkGraph:
 
     def edges() -> Iterator[Edge]:
         fetched = {url for (url,) in db.execute("SELECT url FROM pages")}
-        for link in store.read_links(db) if store.exists(db) else tables.read_links(db):
-            if link[1] in fetched and link[0] in fetched and link[0] != link[1]:
-                yield Edge(*link)
+        landings = _landings(db, fetched)
+        links = store.read_links(db) if store.exists(db) else ((*link, None) for link in tables.read_links(db))
+        for source, leaving in groupby(links, key=itemgetter(0)):
+            trails: dict[str, float | None] = {}
+            for _, url, trail in leaving:
+                target = url if url in fetched else landings.get(url)
+                if target and target != source and source in fetched:
+                    trails[target] = trail and max(trail, trails.get(target) or 0.0)
+            yield from (Edge(source, target, trail) for target, trail in trails.items())
 
     return LinkGraph(pages, edges)
+
+
+def _landings(db: sqlite3.Connection, fetched: set[str]) -> dict[str, str]:
+    """The page at which each redirect of the run ends, from the run's list of visits."""
+    hops = dict(db.execute("SELECT a.url, b.url FROM visits a JOIN visits b ON b.key = a.target WHERE b.url != a.url"))
+    landings = {}
+    for start in hops:
+        url, passed = start, set()
+        while url not in fetched and url in hops and url not in passed:
+            passed.add(url)
+            url = hops[url]
+        if url in fetched:
+            landings[start] = url
+    return landings
 
 
 def write_gexf(graph: LinkGraph, path: Path) -> tuple[int, int]:

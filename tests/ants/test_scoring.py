@@ -1,5 +1,6 @@
 import pytest
 
+from crawlers.commands.expand import Command
 from crawlers.errors import InputError
 from crawlers.focus import wordnet
 from crawlers.focus.ants.scorers import DictionaryScorer, PageScorer
@@ -89,6 +90,13 @@ def test_the_page_scorer_lets_a_related_word_stand_in(expand):
     plain, expanded = PageScorer(["car"]), PageScorer(["car"], expand(["car"]))
     synonym, own = page("<h1>automobile</h1>"), page("<h1>car, automobile</h1>")
     assert plain.score(synonym) == 0 < expanded.score(synonym) < expanded.score(own) == plain.score(own)
+
+
+def test_the_expand_command(expand, capsys):
+    Command().perform(["the", "car"], None)
+    lines = capsys.readouterr().out.splitlines()
+    assert [line.split()[0] for line in lines] == ["car", "synonyms:", "hyponyms:", "hypernyms:"]
+    assert "automobile (0." in lines[1]
 
 
 def test_missing_wordnet_is_explained(monkeypatch, tmp_path):

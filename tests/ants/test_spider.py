@@ -2,17 +2,20 @@ import csv
 import sqlite3
 import threading
 import time
+from argparse import Namespace
 from contextlib import closing
 
 import networkx
 import pytest
+from scrapy.settings import Settings
 
+from crawlers.commands import links as links_command
 from crawlers.core.ant_arguments import AntArguments
 from crawlers.errors import InputError
-from crawlers.focus import wordnet
 from tests.support.crawl import Forage, wait_until
 from tests.support.server import Reply, Site, redirect
-from tests.support.shared import missing
+
+RECORD = {"WARC_OUTPUT": True}
 
 
 def html(title, *links, text=""):
@@ -51,7 +54,7 @@ def small(tmp_path_factory):
         "/outside": html("Volcano"),
     }
     with Site(pages) as site, Forage(tmp_path_factory.mktemp("small")) as crawl:
-        run = crawl("AntSpider", start_urls=site.url, query="the volcano eruption", suffix="/wiki/")
+        run = crawl("AntSpider", start_urls=site.url, query="the volcano eruption", suffix="/wiki/", settings=RECORD)
         assert run.code == 0, run.output
         yield site, run
 
@@ -87,15 +90,25 @@ def test_the_link_graph_is_in_the_run_folder(small):
     assert min(trail for _, _, trail in graph.edges.data("trail")) == 0.5
 
 
-def test_the_link_graph_goes_to_neo4j_once(small, neo4j, crawl):
+def test_the_links_command_reads_a_run_folder(small, tmp_path):
+    command = links_command.Command()
+    command.settings = Settings()
+    command.perform([str(small[1].out)], Namespace(output=tmp_path / "again.gexf", query=None, start=None))
+    assert (tmp_path / "again.gexf").read_bytes() == (small[1].out / "links.gexf").read_bytes()
+
+
+def test_a_crawl_and_its_warc_make_one_graph_in_neo4j(small, neo4j, crawl):
     site, run = small
     arguments = {"start_urls": site.url, "query": "the volcano eruption", "suffix": "/wiki/"}
     assert crawl("AntSpider", out=run.out, env=neo4j.env, **arguments).code == 0
-    assert crawl.command("links", run.out, env=neo4j.env).code == 0
+    neo4j.query("MATCH (p:Webpage {title: 'Ash'}) DETACH DELETE p")
+    assert crawl.command("links", run.out / "crawl.warc.gz", env=neo4j.env).code == 0
     rows = neo4j.query("MATCH (a:Webpage)-[l:LINKS]->(b:Webpage) RETURN a.url AS a, b.url AS b, l.trail AS trail")
     assert sorted((row["a"].rpartition("/")[2], row["b"].rpartition("/")[2]) for row in rows) == sorted(LINKS)
-    assert all(row["trail"] >= 0.5 for row in rows)
-    (best,) = neo4j.query("MATCH (p:Webpage) RETURN p.score AS score, p.depth AS depth ORDER BY score DESC LIMIT 1")
+    assert [row["trail"] >= 0.5 for row in rows if row["trail"]] == [True] * 4
+    (best,) = neo4j.query(
+        "MATCH (p:Webpage WHERE p.score > 0) RETURN p.score AS score, p.depth AS depth ORDER BY score DESC LIMIT 1"
+    )
     assert best == {"score": 0.4063, "depth": 1}
 
 
@@ -144,16 +157,6 @@ def test_a_goal_of_ones_own_scores_and_iterations_can_be_raised(serve, crawl, tm
     assert "Stopped after cycle 1 with links still unseen" in run.output
     assert len(ranking(crawl("AntSpider", **arguments))) == 5
     assert site.log == [f"/{number}" for number in range(6)]
-
-
-def test_the_expand_command(crawl):
-    try:
-        wordnet.wordnet_folder()
-    except InputError:
-        missing("install WordNet: apt-get install wordnet-base")
-    lines = crawl.command("expand", "the car").output.splitlines()
-    assert [line.split()[0] for line in lines] == ["car", "synonyms:", "hyponyms:", "hypernyms:"]
-    assert "automobile (0." in lines[1]
 
 
 @pytest.mark.parametrize(
