@@ -34,7 +34,7 @@ def example_of(spider: Spider, program: str = "scrapy") -> str:
 def arguments_of(spider: Spider) -> list[Argument]:
     """Those of the example first, then what most crawls need, then the rest."""
     fields, usual = spider.arguments.model_fields, [*LinkArguments.model_fields]
-    rare = {"render", "source", "source_url", "name", "init_level"}
+    rare = {"render", "source", "source_url", "crawl_name", "init_level"}
 
     def rank(name: str) -> tuple[int, int]:
         if fields[name].is_required() or f"-a {name}=" in spider.example:

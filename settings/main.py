@@ -2,9 +2,12 @@
 
 import argparse
 import difflib
+import gc
 import os
 import pkgutil
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
@@ -34,13 +37,26 @@ def main() -> None:
     elif name in names and {"-h", "--help"} & set(words):
         _print_usage(name)
     else:
-        from scrapy.cmdline import execute
+        with _importing():
+            from scrapy.cmdline import execute
 
         execute([sys.argv[0], *words])
 
 
 def _command(name: str) -> Any:
-    return import_module(f"{commands.__name__}.{name}").Command()
+    with _importing():
+        return import_module(f"{commands.__name__}.{name}").Command()
+
+
+@contextmanager
+def _importing() -> Iterator[None]:
+    """Modules last as long as the process, so the collector need not look at them, now or at exit."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _overview(names: list[str]) -> str:

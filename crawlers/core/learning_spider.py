@@ -17,7 +17,6 @@ from crawlers.files import write_csv
 from crawlers.focus import tables
 from crawlers.focus.cdr import cdr_item
 from crawlers.focus.checkpoints import write_checkpoint
-from crawlers.focus.linkgraph import GEXF_FILE, graph_of_run, write_gexf
 from crawlers.focus.sites import Sites
 from crawlers.focus.tables import Step
 from crawlers.frontier.base import Ready
@@ -132,6 +131,8 @@ class LearningSpider(ForageSpider[L]):
                 yield task
 
     def finish(self) -> None:
+        from crawlers.focus.linkgraph import GEXF_FILE, graph_of_run, write_gexf
+
         write_csv(self.folder / "pages.csv", ("url", "score", "depth", "title"), tables.best_pages(self.db))
         self._guide.close()
         self._record.close(self._guide.steps, self._guide.norms())

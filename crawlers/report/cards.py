@@ -123,7 +123,7 @@ Column = tuple[str, Literal["text", "number", "score", "money", "link"]]
 
 
 def table(title: str, columns: Sequence[Column], rows: Sequence[Any], *, wide: bool = True, **more: str) -> Drawn:
-    return Drawn(title=title, by="table", wide=wide, data={"columns": columns, "rows": rows}, **more)  # type: ignore[arg-type]
+    return Drawn(title=title, by="table", wide=wide, data={"columns": columns, "rows": rows}, **more)
 
 
 def curve(title: str, x: str, y: str, points: Sequence[tuple[float, float]], note: str = "") -> Drawn:

@@ -10,7 +10,7 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from crawlers.core.ending import duration
+from crawlers.core.ending import duration, plural
 from crawlers.report.progress import Progress
 
 LINES_OF_A_LIST = 5
@@ -54,8 +54,8 @@ def _panel(progress: Progress, width: int) -> RenderableType:
     )
     body = Table.grid(padding=(0, 2))
     body.add_column(style="dim", no_wrap=True, min_width=10)
-    body.add_column(no_wrap=True, overflow="ellipsis", max_width=width - 24)
-    body.add_row("pages", Text(f"{progress.pages:,} read, {progress.items:,} items stored"))
+    body.add_column(no_wrap=True, overflow="ellipsis", max_width=max(width - 24, 10))
+    body.add_row("pages", Text(f"{progress.pages:,} read, {plural(progress.items, 'item')} stored"))
     body.add_row("rate", Text(progress.pace))
     body.add_row("queued", Text(f"{progress.queued:,}"))
     body.add_row("failed", Text(f"{progress.failed:,}", "red" if progress.failed else ""))

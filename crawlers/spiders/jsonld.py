@@ -13,6 +13,7 @@ from crawlers.core.ending import plural
 from crawlers.core.jsonld_arguments import JsonldArguments
 from crawlers.core.spider import ForageSpider
 from crawlers.outputs import Count, Missed, Output, Task
+from crawlers.structured import types_of
 from crawlers.structured.discovery import discover
 from crawlers.structured.lastmod import read_cut_off, read_lastmod
 from crawlers.structured.limits import MAX_CONTEXT_BYTES
@@ -26,9 +27,11 @@ from crawlers.web.urls import origin_of
 
 REPAIRED = "records repaired"
 WITH_UNREADABLE = "with unreadable blocks"
+OF_TYPE = "records of type "
 
 _FILE_NAME = re.compile(r"\.(?:xml|gz|txt|rss|atom)(?:\?|$)", re.IGNORECASE)
 _NO_HOME_PAGE = (401, 403, 404, 410)
+_MAX_COUNTERS = 500  # pages can invent any number of types
 _CONTEXT_MAX_AGE = 7 * 24 * 3600
 
 
@@ -89,6 +92,8 @@ class JsonldSpider(ForageSpider[JsonldArguments]):
         if record:
             if record["repairs"]:
                 yield Count(REPAIRED)
+            counter = OF_TYPE + next(iter(types_of(record["jsonld"]["@graph"][0])), "untyped")[:80]
+            yield Count(counter if counter in self.counts or len(self.counts) < _MAX_COUNTERS else f"{OF_TYPE}other")
             yield self._provenance(response, task) | record
 
     async def markup_of(self, response: Response) -> tuple[Markup, dict[str, str]]:
@@ -107,7 +112,9 @@ class JsonldSpider(ForageSpider[JsonldArguments]):
         return any(self.counts[finding] for finding in Finding) or bool(self.counts[TOO_OLD])
 
     def progress(self) -> dict[str, object]:
-        return {"records": self.counts[Finding.RECORD], "sitemaps": self.counts[SITEMAPS]}
+        counts = self.counts
+        types = [f"{n:,} {name.removeprefix(OF_TYPE)}" for name, n in counts.most_common() if name.startswith(OF_TYPE)]
+        return {"records": counts[Finding.RECORD], "by type": types[:5], "sitemaps": counts[SITEMAPS]}
 
     def summary(self) -> list[str]:
         counts = self.counts

@@ -33,6 +33,7 @@ def test_the_demo_runs_every_spider_and_names_each_report(installed, demo, web):
         assert str(ROOT / "crawlers") not in (run.folder / "crawl.log").read_text()
     items = {spider: run.counts["items"] for spider, run in runs.items()}
     assert (items["ProductSpider"], items["BlogSpider"], items["JsonldSpider"]) == (24, 15, 58)
+    assert runs["JsonldSpider"].counts["records of type Dataset"] == 46
     assert items["ExtractionSpider"] >= 30
     assert runs["RelevanceSpider"].counts["relevant pages"] >= 20
     assert not (installed.root / "cache").exists()

@@ -40,11 +40,13 @@ draw.coauthors = (host, data) => {
       thing.hidden = !isAll && !thing.papers.length;
     }
     const most = Math.max(4, ...authors.map((author) => author.all.length));
-    const [least, range] = authors.length > 600 ? [3.5, 15] : [6, 20];
+    const [least, range] = authors.length > 600 ? [3, 12] : [6, 20];
     for (const author of authors) author.size = least + range * Math.sqrt(author.papers.length / most);
     for (const edge of edges) {
-      edge.width = Math.min(4, 1 + (isDense ? 0.3 : 0.8) * Math.log2(edge.papers.length || 1));
-      edge.alpha = isDense ? (edge.colour ? 0.2 : 0.08) : 0.5;
+      // Thousands of lines are drawn quickly only if they are one pixel wide, so there the shade shows the weight.
+      const weight = Math.log2(edge.papers.length || 1);
+      edge.width = isDense ? 1 : Math.min(4, 1 + 0.8 * weight);
+      edge.alpha = isDense ? Math.min(0.7, (edge.colour ? 0.2 : 0.06) * (1 + weight)) : 0.5;
     }
   }
 

@@ -45,8 +45,8 @@ def heading(source: Source) -> Heading:
     if state in ("finished", "budget") and not (source.counts["pages"] or source.counts["items"]):
         label, tone = "Nothing was fetched", "bad"
     subject = next((source.params[name] for name in _SUBJECTS if source.params.get(name)), run.folder.resolve().name)
-    lines = [] if state in ("running", "killed") else [source.notes.get("error"), *source.notes.get("summary", ())]
-    lines = [line for line in lines if line and not _IN_COLUMNS.match(line)]
+    told = [] if state in ("running", "killed") else [source.notes.get("error"), *source.notes.get("summary", ())]
+    lines = [line for line in told if line and not _IN_COLUMNS.match(line)]
     return Heading(run.spider, clip(_written(subject, 6), 140), label, tone, lines, run.meta.get("version", ""))
 
 
