@@ -7,8 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from scrapy.commands import ScrapyCommand
-
+from crawlers.command import PlainCommand
 from crawlers.core.ending import plural
 from crawlers.dblp import filters, saved
 from crawlers.dblp.exports import FORMATS, write_graph
@@ -37,9 +36,7 @@ _FILTERS: dict[str, tuple[Callable[[Summary, int], Summary], str, str]] = {
 }
 
 
-class Command(ScrapyCommand):
-    requires_crawler_process = False
-
+class Command(PlainCommand):
     def syntax(self) -> str:
         return "IN OUT [filters]"
 
@@ -60,12 +57,8 @@ class Command(ScrapyCommand):
                 option, dest="steps", action="append", type=partial(_pair, option), metavar=value, help=text
             )
 
-    def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        try:
-            line = _convert(args, opts.steps or [])
-        except InputError as error:
-            line, self.exitcode = f"Error: {error}", error.exit_code
-        print(printable(line), file=sys.stderr)
+    def perform(self, args: list[str], opts: argparse.Namespace) -> None:
+        print(printable(_convert(args, opts.steps or [])), file=sys.stderr)
 
 
 def _pair(option: str, value: str) -> tuple[str, str]:

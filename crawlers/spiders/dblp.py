@@ -1,6 +1,7 @@
 """Co-author graphs from dblp."""
 
 import asyncio
+import gc
 from collections.abc import AsyncIterator, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -120,6 +121,9 @@ class DblpSpider(ForageSpider[DblpArguments]):
         self._step, self._share = "", 1.0
 
     def restore(self) -> None:
+        # Records are many small objects with no cycles, which the collector would otherwise scan again and again.
+        self.crawl.at_end.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(200_000)
         args = self.args
         self.growth = Growth(
             self.db, self._selection, self._venues, self._ranks, args.depth, args.expand_disambiguation

@@ -19,7 +19,6 @@ def graph(tmp_path, folder, monkeypatch, capsys):
 
     def run(*words):
         command, parser = Command(), argparse.ArgumentParser()
-        command.settings = {"LOG_LEVEL": "INFO"}
         command.add_options(parser)
         options, names = parser.parse_known_args([*map(str, words)])
         command.run(names, options)
@@ -81,6 +80,7 @@ def test_a_graph_of_dblp_crawler(graph):
         ('{"nodes": {}, "edges": {"e": {"from": "a"}}, "publications": {}}', ["out.json"], "does not join two nodes"),
         (None, ["out.png"], "cannot tell the format"),
         (None, [], "IN OUT"),
+        (None, ["out.json", "--drop-all"], "unknown option"),
         (None, ["out.json", "--drop-old-cooperation", "x"], "takes a whole number"),
         (None, ["out.json", "--filter", "lambda s: s"], "cannot import"),
         ('{"nodes": {}, "edges": {}, "publications": {}}', ["out.json", "--filter", "builtins:len"], "len returned"),

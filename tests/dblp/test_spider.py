@@ -128,3 +128,13 @@ def test_an_unknown_seed_is_an_error_until_its_page_is_there(crawl, library, tmp
     run = crawl("DblpSpider", pid="0/8", source="pages", source_url="save")
     assert (pairs(graph_of(run)), run.failed()) == ({("0/8", "0/9")}, [])
     assert all((run.out / name).exists() for name in ("graph.gexf", "graph.graphml"))
+
+
+def test_the_old_tools_timeout(crawl, serve):
+    released = threading.Event()
+    site = serve({"/pid/0/1.xml": lambda hit: released.wait(200)})
+    options = {"env": {"HTTP_TIMEOUT": "0.3"}, "settings": {"RETRY_TIMES": 0}}
+    run = crawl("DblpSpider", pid="0/1", source="pages", source_url=site.url, **options)
+    released.set()
+    assert run.code == 1
+    assert "no whole answer in 0.3 s" in run.output
