@@ -1,6 +1,7 @@
 """The base of the commands that run no crawl in their own process."""
 
 import argparse
+import os
 import sqlite3
 import sys
 from pathlib import Path
@@ -30,7 +31,7 @@ class PlainCommand(ScrapyCommand):
                 raise InputError(f"unknown option {unknown}; -h lists the options")
             self.perform(args, opts)
         except BrokenPipeError:  # as after `| head`
-            sys.stdout = sys.stderr
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         except (ForageError, OSError, sqlite3.Error) as error:
             told = ending.explained(error)
             print(printable(f"Error: {told}"), file=sys.stderr)

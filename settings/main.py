@@ -26,7 +26,7 @@ def main() -> None:
     name = words[0] if words else "--help"
     names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
     if name in ("-h", "--help"):
-        print(_overview(names))
+        sys.stdout.write(_overview(names))
     elif name in ("version", "--version", "-V"):
         from importlib.metadata import version
 
@@ -67,7 +67,7 @@ def _overview(names: list[str]) -> str:
             "Forage: crawlers that get what you want in few requests and lose nothing.\n",
             "Usage: forage COMMAND [options]\n",
             *lines,
-            "\nNew here? Run `forage demo`. `forage COMMAND -h` says more about a command.",
+            "\nNew here? Run `forage demo`. `forage COMMAND -h` says more about a command.\n",
         ]
     )
 

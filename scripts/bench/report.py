@@ -54,7 +54,7 @@ def measure(folder: Path) -> None:
             written, path, times = forage("report", folder / name), folder / name / "report.html", []
             for turn in range(3):
                 report = Report(browser, path)
-                times.append(report.page.evaluate("performance.now()") / 1000)
+                times.append(int(report.page.get_attribute("body", "data-ready")) / 1000)
                 assert not report.problems, report.problems
                 if not turn:
                     report.page.screenshot(path=folder / f"{name}.png")

@@ -30,7 +30,6 @@ class Network {
     this.plot.toolbar.active_scroll = wheel;
     this.addGlyphs();
     this.fit();
-    this.paint();
     this.plot.on_event("rangesupdate", () => this.label());
     this.plot.on_event("mousemove", (event) => this.hover(event));
     this.plot.on_event("tap", ({ x, y }) => {
@@ -38,7 +37,11 @@ class Network {
       node ? onNode(node) : edge ? onEdge(edge) : onNothing();
     });
     this.shown = Bokeh.Plotting.show(this.plot, this.canvas);
-    new ResizeObserver(() => this.zoom(1)).observe(this.canvas);
+    let width = this.canvas.clientWidth;
+    new ResizeObserver(() => {
+      if (width !== this.canvas.clientWidth) this.zoom(1);
+      width = this.canvas.clientWidth;
+    }).observe(this.canvas);
   }
 
   addGlyphs() {

@@ -13,4 +13,6 @@ const drawing = [...document.querySelectorAll("[data-by]")].map(async (host, num
     console.error(error);
   }
 });
-Promise.all(drawing).then(() => requestAnimationFrame(() => (document.body.dataset.ready = "yes")));
+// `data-ready` is how many milliseconds it took until the frame with everything in it was out.
+const markReady = () => (document.body.dataset.ready = Math.round(performance.now()));
+Promise.all(drawing).then(() => requestAnimationFrame(() => setTimeout(markReady)));

@@ -34,6 +34,7 @@ _UNREADABLE = "unreadable block: "
 class _Census:
     def __init__(self) -> None:
         self.types, self.sites = Counter[str](), Counter[str]()
+        self.main_types = Counter[str]()
         self.properties = defaultdict[str, Counter[str]](Counter)
         self.types_by_site = defaultdict[str, Counter[str]](Counter)
         self.records: list[Any] = []
@@ -47,6 +48,7 @@ class _Census:
             for kind in _types(node):
                 if kind in self.types or len(self.types) < MAX_NAMES:
                     self.types[kind] += 1
+                    self.main_types[kind] += node is nodes[0]
                     self.types_by_site[site][kind] += 1
                     known = self.properties[kind]
                     known.update(names if len(known) < MAX_NAMES else [name for name in names if name in known])
@@ -102,7 +104,8 @@ def _types_card(census: _Census, items_note: str) -> Bars:
 
 
 def _properties(census: _Census, items_note: str) -> Bars:
-    kinds = census.types.most_common(MAX_TYPES_SHOWN)
+    """What pages are about comes before their breadcrumbs and publishers."""
+    kinds = sorted(census.types.most_common(), key=lambda pair: -census.main_types[pair[0]])[:MAX_TYPES_SHOWN]
     groups = {
         f"{clip(kind, 80)} ({total:,})": filled(census.properties[kind].most_common(MAX_PROPERTIES_SHOWN), total)
         for kind, total in kinds
