@@ -193,7 +193,7 @@ class LearningSpider(ForageSpider[L]):
     def _item(self, response: Response, task: Task, stats: dict[str, Any]) -> Item:
         if not self.args.export_cdr:
             return {"_type": "stats", "url": task.url, **stats}
-        headers = {name.lower(): value for name, value in response.headers.to_unicode_dict().items()}
+        headers = {str(name).lower(): value for name, value in response.headers.to_unicode_dict().items()}
         return cdr_item(task.url, response.text, headers, {"depth": task.depth, "parent": task.parent, "stats": stats})
 
     def _checkpoint(self) -> None:

@@ -1,7 +1,6 @@
 """The links of a page, each with what a reader sees of it."""
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -20,10 +19,10 @@ _BINARY = re.compile(
     r"|docx?|epub|od[gpst]|pdf|pp[st]x?|ps|xlsx?|css|eot|[ot]tf|woff2?)",
     re.IGNORECASE,
 )
-_SCRIPTED = re.compile(r"""location(?:\.href)?\s*=\s*(["'])([^"']+)\1""")
+_SCRIPTED = re.compile(r"""location(?:\.href)?\s*=\s*(["'])([^"']+)""")
 _REFRESH = re.compile(r"""\s*[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
 _NO_PATH = re.compile(r"(?:[a-zA-Z\s]+:)?\s*(?:[?#]|$)")
-_PADDING = "".join(map(chr, range(33)))
+_NEEDS_PAGE = "?"
 _DIGITS = re.compile(r"\d+")
 _CLIMB = 4
 _SIBLINGS = 6
@@ -78,7 +77,7 @@ class Link:
     @property
     def tag_path(self) -> str:
         """The link's nearest ancestors and their first classes, such as `div.toc ul li a`."""
-        steps = []
+        steps: list[str] = []
         node: LexborNode | None = self.node
         while node is not None and len(steps) <= _CLIMB and (tag := node.tag) not in ("body", "html", None):
             name = (node.attrs.get("class") or "")[:40].partition(" ")[0]
@@ -89,40 +88,43 @@ class Link:
 
 def find_links(tree: LexborHTMLParser, base_url: str, own_url: str) -> list[Link]:
     """Links to other web pages, in page order. A URL comes as often as the page links to it."""
-    folder = base_url.partition("?")[0].rpartition("/")[0] + "/"
-    links = []
-    for reference, node in _references(tree):
-        reference = reference.strip(_PADDING)
-        reference = reference[: reference.find("#") + 1 or None]
-        # Only these forms depend on more of the base than its folder; the rest share a cache with its other pages.
-        whole = _NO_PATH.match(reference)
-        url = _page_url(reference, base_url if whole else folder) if len(reference) <= MAX_URL_LENGTH else None
-        if url and url != own_url:
-            links.append(Link(url, node))
-    return links
-
-
-def _references(tree: LexborHTMLParser) -> Iterator[tuple[str, LexborNode]]:
     nodes = tree.css("a[href], area[href], frame[src], iframe[src], meta[http-equiv=refresh i]")
     if len(nodes) > MAX_LINKS:
         raise Unusable(f"too many links: more than {MAX_LINKS:,} on one page")
+    folder = base_url.partition("?")[0].rpartition("/")[0] + "/"
+    links = []
     for node in nodes:
-        attributes = node.attrs
-        reference = attributes.get("href")
-        reference = attributes.get("src") if reference is None else reference
-        if reference is None:
-            if node.tag == "meta" and (match := _REFRESH.match((attributes.get("content") or "")[:MAX_URL_LENGTH])):
-                yield match[1], node
-        elif "location" in reference and reference.lstrip()[:11].lower() == "javascript:":
-            if match := _SCRIPTED.search(reference):
-                yield match[2], node
-        else:
-            yield reference, node
+        reference = node.attrs.get("href")
+        if reference is None and (reference := _other_reference(node)) is None:
+            continue
+        if "#" in reference:
+            reference = reference[: reference.index("#") + 1]
+        if len(reference) <= MAX_URL_LENGTH:
+            url = _from_folder(reference, folder)
+            url = _page_url(reference, base_url) if url == _NEEDS_PAGE else url
+            if url and url != own_url:
+                links.append(Link(url, node))
+    return links
+
+
+def _other_reference(node: LexborNode) -> str | None:
+    if node.tag != "meta":
+        return node.attrs.get("src")
+    match = _REFRESH.match((node.attrs.get("content") or "")[:MAX_URL_LENGTH])
+    return match[1] if match else None
 
 
 @lru_cache(maxsize=16384)
+def _from_folder(reference: str, folder: str) -> str | None:
+    """A reference that has a path resolves alike on all pages of a folder, so they share this cache."""
+    if reference.lstrip()[:11].lower() == "javascript:":
+        return _NEEDS_PAGE if "location" in reference else None
+    return _NEEDS_PAGE if _NO_PATH.match(reference) else _page_url(reference, folder)
+
+
 def _page_url(reference: str, base: str) -> str | None:
-    url = resolve(reference, base)
+    scripted = "location" in reference and "javascript:" in reference.lower() and _SCRIPTED.search(reference)
+    url = resolve(scripted[2] if scripted else reference, base)
     if url is None or len(url) > MAX_URL_LENGTH:
         return None
     name = url.partition("?")[0].rpartition("/")[2]

@@ -9,12 +9,12 @@ from crawlers.web.page import Page
 
 COLOURS = ["amber", "beige", "coral", "ivory", "khaki", "lilac", "ochre", "teal"]
 KEYWORDS = "volcano, lava"
-_FILLER = ["desk", "chair", "spoon", "window", "garden", "ticket", "pencil", "ladder", "button", "basket", "mirror", "pillow", "carpet", "bottle"]
+_FILLER = "desk chair spoon window garden ticket pencil ladder button basket mirror pillow carpet bottle"
 
 
 def page(title, links=(), text=""):
     """No two pages have the same wording, or they would count as copies."""
-    filler = " ".join(random.Random(title).choices(_FILLER, k=12))
+    filler = " ".join(random.Random(title).choices(_FILLER.split(), k=12))
     items = "".join(f'<li><a href="{href}">{anchor}</a></li>' for href, anchor in links)
     return f"<title>{title}</title><p>{filler} {text}</p><ul>{items}</ul>"
 

@@ -1,5 +1,6 @@
 from collections import Counter
 
+import numpy as np
 import pytest
 
 from crawlers.focus.learning import policy as policies
@@ -76,6 +77,22 @@ def test_failures_count_against_their_links():
     assert ["sound" in link.url for link in policy.queue()] == [True] * 6 + [False] * 6
 
 
+def test_a_numbered_series_is_tried_early_and_left_if_it_is_dull():
+    links = [(f"/{colour}", f"{colour} mountain") for colour in COLOURS] + [(f"/part-{n}", "part") for n in range(30)]
+    asked = walk(make(["volcano"]), {f"{SITE}/": page("Home", links)}, [f"{SITE}/"], 13)
+    assert sum("part" in url for url in asked[:3]) >= 1
+    assert sum("part" in url for url in asked) <= 6
+
+
+def test_while_nothing_pays_a_shallow_link_does_not_starve():
+    class Endless(dict):
+        def get(self, url):
+            return super().get(url) or page("Page", [(f"{url}{letter}", f"all {letter}") for letter in "abcd"])
+
+    pages = Endless({f"{SITE}/": page("Home", [("/a", "all a"), ("/x/y/z", "other")])})
+    assert f"{SITE}/x/y/z" in walk(make(), pages, [f"{SITE}/"], 70)
+
+
 def mazes(count):
     """Every door leads to a room with a hatch. Only the teal door's hatch is of another kind, which pays."""
     pages = {}
@@ -147,6 +164,7 @@ def test_a_restored_policy_is_as_good_as_the_one_saved():
     pages, wanted = boxes()
     pages, first, second = at(SITE, pages), make(["volcano"]), make(["volcano"])
     before = walk(first, pages, [f"{SITE}/"], 30)
+    first.features.refresh(np.arange(len(first.table)))
     second.restore(first.save())
     assert [second.predicted(url) for url in pages] == pytest.approx([first.predicted(url) for url in pages])
     unbroken, resumed = (walk(policy, pages, [], 30) for policy in (first, second))

@@ -29,8 +29,8 @@ def relevance(site, **arguments):
     return {"start_urls": site.url, "keywords": KEYWORDS, "seed": 1, "settings": ONE_AT_A_TIME} | arguments
 
 
-def rows(file):
-    with file as lines:
+def rows(path):
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as lines:
         return list(csv.DictReader(lines))
 
 
@@ -65,12 +65,12 @@ def test_items_are_cdr_documents(learned):
 
 def test_the_run_folder_holds_pages_checkpoints_and_links(learned):
     out, origin = learned.run.out, learned.site.url
-    pages = rows((out / "pages.csv").open())
+    pages = rows(out / "pages.csv")
     assert list(pages[0]) == ["url", "score", "depth", "title"]
     assert {row["url"].removeprefix(origin) for row in pages[: len(learned.found)]} == learned.found
     assert f"Found {len(learned.found)} relevant pages" in learned.run.output
     assert {path.name for path in out.glob("Q-*")} == {"Q-50.npz", "Q-80.npz", "Q-latest.npz"}
-    queue = rows(gzip.open(out / "queue-80.csv.gz", "rt"))
+    queue = rows(out / "queue-80.csv.gz")
     assert [float(row["priority"]) for row in queue] == sorted((float(row["priority"]) for row in queue), reverse=True)
     assert queue
     assert not {row["url"] for row in queue} & {row["url"] for row in pages}
@@ -144,14 +144,15 @@ def test_a_messy_site_is_crawled_whole_and_no_further(serve, crawl, baseline):
         }
     )
     door = serve({"/": redirect(site.url)})
-    run = crawl("RelevanceSpider", **relevance(door, depth=2, baseline=baseline))
+    settings = ONE_AT_A_TIME | {"TRUSTED_HOSTS": f"127.0.0.1:{site.port},127.0.0.1:{elsewhere.port}"}
+    run = crawl("RelevanceSpider", **relevance(door, depth=2, baseline=baseline, settings=settings))
     assert run.code == 0, run.output
     assert sorted(site.log) == sorted({"/", "/new", "/2", *paths} - {"/1"})
     assert elsewhere.log == []
     causes = {row["url"].removeprefix(site.url): row["reason"].partition(":")[0] for row in run.failed()}
     assert causes.pop("/gone")
     assert causes == {"/data": "not a web page", "/deep": "nested too deeply", "/away": "redirected out of scope"}
-    pages = {row["url"].removeprefix(site.url): row for row in rows((run.out / "pages.csv").open(encoding="utf-8"))}
+    pages = {row["url"].removeprefix(site.url): row for row in rows(run.out / "pages.csv")}
     assert [path for path, row in pages.items() if float(row["score"])] == ["/new", "/", "/notes"]
     assert (pages["/new"]["title"], pages["/latin"]["title"]) == ("'=New", "café")
     assert len(run.items()) == len(pages) == 6

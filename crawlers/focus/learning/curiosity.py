@@ -14,9 +14,16 @@ ON_TOPIC = 0.15
 """The gain from a page whose title is right on the topic, which may lead somewhere even if it earns nothing."""
 FAMILY = 0.03
 """The bonus for a link that is the first to be tried of its family, times the logarithm of the family's size."""
+SERIES = 0.15
+"""The same for URLs that differ only in numbers. Such pages are much alike, so one says more about the rest."""
+DEPTH = 0.02
+"""What each step from the start costs a link for each spell in which nothing paid: the crawl falls back on breadth."""
 
-_FAMILIES = slice(FIRST["folder"], FIRST["path"])
-"""Links that share a folder, a URL pattern or a word."""
+_FAMILIES = slice(FIRST["series"], FIRST["path"])
+"""Links that share a series, a folder, a URL pattern or a word."""
+_LONG_SERIES = 20
+_PAYS = 0.05
+_DRY_SPELL, _MOST_SPELLS = 20, 5
 
 
 class Curiosity:
@@ -24,6 +31,7 @@ class Curiosity:
 
     def __init__(self, strength: float) -> None:
         self._strength = strength
+        self.dry_steps = _DRY_SPELL
         self._tried = np.zeros(WEIGHTS, np.float32)
         self._members = np.zeros(WEIGHTS, np.float32)
 
@@ -39,11 +47,17 @@ class Curiosity:
     def note_followed(self, table: LinkTable, row: int) -> None:
         self._tried[table.ids[row, _FAMILIES]] += 1
 
+    def note_gain(self, gain: float) -> None:
+        self.dry_steps = 0 if gain >= _PAYS else self.dry_steps + 1
+
     def gain(self, new_links: int, topical: float) -> float:
         return self._strength * (NEW_LINKS * math.log1p(new_links) + ON_TOPIC * topical)
 
     def bonus(self, table: LinkTable, rows: Rows) -> Floats:
         ids = table.ids[rows, _FAMILIES]
-        sizes = np.log(np.maximum(self._members.take(ids), 1))
-        bonus: Floats = self._strength * FAMILY * (sizes / (1 + self._tried.take(ids)) ** 2).max(axis=1)
-        return bonus
+        members, untried = self._members.take(ids), 1 / (1 + self._tried.take(ids))
+        family = (np.log(np.maximum(members, 1)) * untried**2).max(axis=1)
+        series = np.log(np.maximum(np.minimum(members[:, 0], _LONG_SERIES) / 2, 1)) * untried[:, 0]
+        drought = min(self.dry_steps / _DRY_SPELL, _MOST_SPELLS)
+        bonus: Floats = FAMILY * family + SERIES * series - DEPTH * drought * table.depth[rows].astype(np.float32)
+        return bonus * np.float32(self._strength)

@@ -15,10 +15,11 @@ from crawlers.focus.learning.table import LinkTable, Rows
 from crawlers.focus.learning.topic import AGAINST, BEST_WORD, FIRST_FACET, LISTING, MEANING, Reading, Topic
 from crawlers.focus.learning.tuning import Tuning
 
-FULL_LOOKS = 8
+FULL_LOOKS = 5
 """After this many different anchors, a link's surroundings are no longer read."""
 
 _DIGITS = re.compile(r"\d+")
+_NUMBERS = re.compile(r"\d[\d._-]*")
 _SEPARATOR = re.compile(r"[._?=&-]")
 _NOT_PAGES = (".txt", ".rst", ".py", ".ipynb", ".c", ".h", ".cpp", ".js", ".json", ".xml", ".csv", ".rss", ".atom")
 _GROUP_OF_COLUMN = np.repeat(np.arange(len(GROUPS)), [group.room for group in GROUPS.values()])
@@ -72,6 +73,7 @@ class Features:
         seen = table.sums[rows, 0].astype(np.intp)
         places = np.where(seen < room, seen, room // 2 + seen % (room // 2))  # the first parents and the latest
         table.ids[rows, FIRST["parent"] + places] = layout.weight_id(f"parent {parent}")
+        table.outdated[rows] = True
         vote, topical = links**-0.4, self._topic.read(title).match[MEANING]
         table.sums[rows] += np.array([1, vote, vote * gain, vote * topical, 1 / links], np.float32)
 
@@ -86,6 +88,7 @@ class Features:
         measured = np.array([measures[name] for name in MEASURES], np.float32).T * layout.MEASURE_SCALE
         table.values[rows] = np.concatenate([labels, measured, gist], axis=1)
         table.ids[rows, LABELS:] = _FIXED_IDS
+        table.outdated[rows] = False
 
     def labels(self, row: int) -> list[str]:
         """The row's labels that mean something outside this crawl."""
@@ -134,6 +137,7 @@ class Features:
         cuts = [separator.start() for separator in _SEPARATOR.finditer(pattern)][:3]
         labels = {
             "folder": ["/".join(steps[:end]) for end in range(max(1, len(steps) - 4), len(steps) + 1)],
+            "series": [f"{host}/{_NUMBERS.sub('#', '/'.join(steps[1:]).lower())}"] if "#" in pattern else [],
             "prefix": [f"{here}/{pattern[:cut]}*" for cut in (*cuts, len(pattern), 5)],
             "url": [*named.words, *where.words[::-1]],
         }
@@ -156,4 +160,5 @@ class Features:
 
 def _above(closeness: Floats, chance: float) -> Floats:
     """Closeness, less what unrelated words reach by chance."""
-    return np.maximum(closeness - np.float32(chance), np.float32(0)) / np.float32(1 - chance)
+    above: Floats = np.maximum(closeness - chance, 0) / (1 - chance)
+    return above

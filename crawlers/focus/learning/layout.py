@@ -21,6 +21,7 @@ class Group(NamedTuple):
 
 
 GROUPS = {
+    "series": Group(1, 0.2, "URL in the series {}"),
     "folder": Group(5, 0.9, "URL under {}"),
     "prefix": Group(5, 0.7, "URL like {}"),
     "url": Group(8, 0.5, "URL word '{}'"),

@@ -10,6 +10,8 @@ from crawlers.focus.learning.tuning import Tuning
 
 _MAX_ITERATIONS = 30
 _TOLERANCE = 1e-5
+_FADING, _OLD = 0.02, 250
+"""Older experiences count for less, up to that age: the best links of a kind go first, and flatter the rest."""
 _ALWAYS_REPLAYED = 0.2
 """The share of a sample that is given to the newest experiences."""
 
@@ -52,7 +54,8 @@ class QLearner:
         used, columns = np.unique(table.ids[rows], return_inverse=True)
         starts = np.arange(len(rows) + 1) * WIDTH
         features = csr_array((table.values[rows].ravel(), columns.ravel(), starts), shape=(len(rows), len(used)))
-        change = _ridge(features, wanted - features @ self.start[used], self._tuning.clf_alpha)
+        ages = np.minimum(np.arange(len(rows), dtype=np.float32)[::-1], _OLD)
+        change = _ridge(features, wanted - features @ self.start[used], self._tuning.clf_alpha * (1 + _FADING * ages))
         self.online[:] = self.start
         self.online[used] += change
         self.norms["online"] = float(np.sqrt(np.square(change).sum()))
@@ -77,7 +80,7 @@ class QLearner:
         return best.clip(0, 1 / (1 - self._tuning.gamma))
 
 
-def _ridge(features: csr_array, wanted: Floats, alpha: float) -> Floats:
+def _ridge(features: csr_array, wanted: Floats, alpha: Floats) -> Floats:
     """Conjugate gradients on the dual problem, which has one unknown an experience."""
     transposed = features.T
     dual, residual = np.zeros_like(wanted), wanted.copy()

@@ -29,6 +29,8 @@ POWER = 1.7
 
 _FIT_EVERY = 2, 100
 """Steps between fits: a twentieth of those so far, within these bounds."""
+_PROMPT_STEPS = 500
+"""Each time that this many steps have passed, news about known links may wait one step longer."""
 _DOUBT = 10.0
 _OUTDATED = 0.01
 _RESCORED = 100
@@ -62,6 +64,7 @@ class Policy:
         if step.url != step.asked:
             self._close(step.url, step.depth)
         gain = min(max(step.reward, 0.0), 1.0) ** POWER
+        self._curiosity.note_gain(gain)
         new = self._see(step, gain)
         topical = float(self.topic.read(step.title).match[MEANING])
         table.gain[row] = gain + self._curiosity.gain(len(new), topical)
@@ -130,8 +133,8 @@ class Policy:
             return []
         waiting, room, replay = self._best_first(), MAX_WAITING * 2 // 3, np.array(self.learner.replay, np.intp)
         let_go = self._candidates(waiting[room:])
-        children = table.children[replay].ravel()
-        kept = [waiting[:room], table.in_state(TAKEN)[-_MAX_TAKEN:], replay, children[children > 0] - 1]
+        children = table.children[replay].ravel().astype(np.intp)
+        kept: list[Rows] = [waiting[:room], table.in_state(TAKEN)[-_MAX_TAKEN:], replay, children[children > 0] - 1]
         self.learner.replay = table.keep(np.unique(np.concatenate(kept)))[replay].tolist()
         self._rebuild()
         return let_go
@@ -146,6 +149,7 @@ class Policy:
         learner, buffer = self.learner, io.BytesIO()
         state = {"steps": self.steps, "fitted_at": self._fitted_at, "switched_at": learner.switched_at}
         values = self.table.state_to_save() | state | {"replay": learner.replay}
+        values["dry_steps"] = self._curiosity.dry_steps
         values["random"] = self._random.bit_generator.state
         for name in ("start", "online", "target"):
             used = np.flatnonzero(weights := getattr(learner, name))
@@ -157,6 +161,7 @@ class Policy:
         values = read_archive(io.BytesIO(saved), "learner", STATE_FORMAT, "the learner saved in this run")
         table, learner = self.table, self.learner
         table.restore(values)
+        self._curiosity.dry_steps = values["dry_steps"]
         self.steps, self._fitted_at, learner.switched_at = values["steps"], values["fitted_at"], values["switched_at"]
         learner.replay, self._random.bit_generator.state = values["replay"], values["random"]
         for name in ("start", "online", "target"):
@@ -206,15 +211,17 @@ class Policy:
             rows = np.fromiter(cited, np.intp, len(cited))
             table.depth[rows] = np.minimum(table.depth[rows], step.depth + 1)
             self.features.cite(rows, step.url, gain, step.title, len(cited) + without_row)
+        if len(new):
             self._queue.extend(table.urls)
             self._curiosity.note_new(table, new)
-            self._refresh(rows)
+        if len(new) or self.steps % (1 + min(self.steps // _PROMPT_STEPS, 7)) == 0:
+            self._refresh(np.flatnonzero(table.outdated[: len(table)] & (table.state[: len(table)] == WAITING)))
         return new
 
     def _refresh(self, rows: Rows) -> None:
         for part in _chunks(rows):
             self.features.refresh(part)
-        self._score(rows[self.table.state[rows] == WAITING])
+        self._score(rows)
 
     def _score(self, rows: Rows) -> None:
         for part in _chunks(rows):
@@ -229,6 +236,8 @@ class Policy:
 
     def _fit(self) -> None:
         self._fitted_at = self.steps
+        for rows in _chunks(np.flatnonzero(self.table.outdated)):
+            self.features.refresh(rows)
         if self.tuning.learn:
             self.learner.fit(self.table, self.steps)
         self._score(self.table.in_state(WAITING))

@@ -79,7 +79,7 @@ class HostQueue:
     def _hosts_in_order(self, at_random: bool) -> Iterator[int]:
         hosts = np.flatnonzero(self._ceiling > -np.inf)
         if len(hosts) < 2 or at_random:
-            yield from self._random.permutation(hosts) if at_random else hosts
+            yield from (self._random.permutation(hosts) if at_random else hosts).tolist()
             return
         if len(hosts) > _IN_THE_DRAW:
             hosts = hosts[np.argpartition(-self._ceiling[hosts], _IN_THE_DRAW)]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Protocol
 
 from crawlers.focus.learning.features import FULL_LOOKS
-from crawlers.focus.learning.table import LinkTable
+from crawlers.focus.learning.table import WAITING, LinkTable
 from crawlers.focus.tables import Sighting
 from crawlers.web.urls import canonical
 
@@ -51,6 +51,10 @@ def sight(
         first = key not in known
         if first:
             if (row := table.rows.get(key)) is not None:
+                if table.state.item(row) != WAITING:
+                    known[key] = None
+                    sightings.append(url)
+                    continue
                 known[key] = table.heard.item(row), table.looks.item(row)
             elif (new := is_new(url)) and read < MAX_READ_LINKS:
                 known[key] = 0, 0

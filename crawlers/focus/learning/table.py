@@ -18,6 +18,7 @@ _COLUMNS: dict[str, tuple[tuple[int, ...], type]] = {
     "state": ((), np.int8),
     "depth": ((), np.int32),
     "doubt": ((), np.float32),
+    "outdated": ((), np.bool_),
     "heard": ((), np.int64),
     "looks": ((), np.int32),
     "shape": ((2,), np.float32),
@@ -37,6 +38,8 @@ class LinkTable:
     depth: NDArray[np.int32]
     doubt: NDArray[np.float32]
     """How much the link looks like part of an endless space."""
+    outdated: NDArray[np.bool_]
+    """Whether there is evidence that the feature vector does not show yet."""
     heard: NDArray[np.int64]
     """One bit for each anchor text seen, so that a menu's is read once."""
     looks: NDArray[np.int32]
@@ -109,6 +112,7 @@ class LinkTable:
 
     def _resize(self, rows: Rows | slice, length: int) -> None:
         for name, (shape, kind) in _COLUMNS.items():
-            kept, column = getattr(self, name)[rows], np.zeros((length, *shape), kind)
+            kept = getattr(self, name)[rows]
+            column: NDArray[Any] = np.zeros((length, *shape), kind)
             column[: len(kept)] = kept
             setattr(self, name, column)
