@@ -135,6 +135,18 @@ def test_a_finite_site_is_crawled_whole_once_with_true_depths(size, seed, ants, 
     assert not crawl.foraging.colony.has_errands()
 
 
+@settings(max_examples=25)
+@given(st.integers(20, 60), st.integers(0, 999), st.integers(1, 30))
+def test_a_crawl_that_is_stopped_and_resumed_ends_as_an_unbroken_one(size, seed, stop):
+    pages = tangle(size, seed)
+    first, whole = Crawl(pages.get), Crawl(pages.get)
+    first.run(stop, random.Random(seed))
+    rest = Crawl(pages.get, db=first.db)
+    assert sorted(first.asked + rest.run()) == sorted(whole.run())
+    resumed, unbroken = ({url: steps for steps, _, url in each.foraging.shortest_ways()} for each in (rest, whole))
+    assert resumed == unbroken
+
+
 def test_no_walk_revisits_a_page_or_outruns_its_cycle(monkeypatch):
     walks, end_walk = [], Walks.end_walk
     monkeypatch.setattr(

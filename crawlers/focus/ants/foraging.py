@@ -35,8 +35,7 @@ class Foraging:
         self._nests = [self._place(url) for url in seeds]
         for place in self._nests:
             self.ground.settle(place)
-        for sight in store.read_sights(db):
-            self.ground.learn(sight)
+        self.ground.recall(store.read_sights(db))
         self.trails = Trails(store.read_trails(db))
         self.walks = Walks(self.ground, self.trails, habits, *store.read_cycle(db))
         self.colony = Colony(self.ground, self.walks, habits.ants, doubt)

@@ -2,7 +2,7 @@
 
 import zlib
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -19,6 +19,7 @@ NOWHERE = -1
 PAGES_IN_MEMORY = 8192
 """The links of pages that no ant has stood on for longer are read back from the run's database."""
 
+_BLOCK = 256
 _UNVOUCHED = 0.02
 """As much doubt as a worthless page of 50 links casts on each, so that one long list does not vouch for much."""
 _EVIDENT = 1.0
@@ -49,6 +50,8 @@ class Ground:
         self._stored_links = stored_links
         self._fills: dict[str, float] = {}
         self._any_moved = False
+        self._ceilings = np.full(1, -np.inf)
+        """For each block of places, no less than its best open promise. It spares a search of every place."""
         self.state = self._column("state", np.int8, UNSEEN)
         self.depth = self._column("depth", np.int32, FAR)
         self.parent = self._column("parent", np.int32, NOWHERE)
@@ -73,6 +76,7 @@ class Ground:
             for name, fill in self._fills.items():
                 column = getattr(self, name)
                 setattr(self, name, np.concatenate([column, np.full_like(column, fill)]))
+            self._ceilings = np.concatenate([self._ceilings, np.full_like(self._ceilings, -np.inf)])
         # Numbers depend on which answer came first, so ties are broken by the URL's path.
         self._url_look[place] = look + zlib.crc32(url.split("/", 3)[3].encode()) * 1e-14
         return place
@@ -99,6 +103,7 @@ class Ground:
     def mark(self, place: int, state: int) -> None:
         self.state[place] = state
         self._open[place] = self.promise[place] if state == UNSEEN else -np.inf
+        self._ceilings[place // _BLOCK] = max(self._ceilings[place // _BLOCK], self._open[place])
 
     def put_off(self, place: int, doubt: float) -> bool:
         """Take this much off a place's promise. False if that has been done already."""
@@ -125,23 +130,41 @@ class Ground:
         place = sight.place
         self.mark(place, DEAD if sight.score is None else KNOWN)
         if sight.moved_to is not None:
-            self._move(place, self.final(sight.moved_to))
+            place = self._move(place, sight.moved_to)
+            self._appraise(np.array([place], np.int32))
         elif sight.score is not None:
-            self.score[place] = sight.score
             self._keep(place, sight.links)
-            if len(links := self.links(place)):
-                self._anchor_look[links] = np.maximum(self._anchor_look[links], sight.looks)
-                self._praise[links] += sight.score / len(links)
-                self._voices[links] += 1 / len(links)
-                self.state[links[self.state[links] == SPURNED]] = UNSEEN
-                self._appraise(links)
-                self._shorten_from(place)
+            links = self.links(place)
+            self._weigh(sight, links)
+            self.state[links[self.state[links] == SPURNED]] = UNSEEN
+            self._appraise(links)
+        self._shorten_from([place])
+
+    def recall(self, sights: Iterable[Sight]) -> None:
+        """Learn a whole saved crawl, working out depths and promises once, at the end."""
+        moves = []
+        for sight in sights:
+            self.state[sight.place] = DEAD if sight.score is None else KNOWN
+            if sight.moved_to is not None:
+                moves.append((sight.place, sight.moved_to))
+            elif sight.score is not None:
+                self._weigh(sight, sight.links)
+        for move in moves:
+            self._move(*move)
+        self._shorten_from(np.flatnonzero(self.depth == 0).tolist())
+        self._appraise(np.flatnonzero(self.depth < FAR).astype(np.int32))
 
     def best_unseen(self, reach: int) -> int | None:
         """The most promising place that is not yet claimed, at most `reach` links from a seed."""
-        values = self._open[: len(self.urls)]
-        if self.depth[place := int(values.argmax())] > reach:
-            values = np.where(self.depth[: len(values)] <= reach, values, -np.inf)
+        while True:
+            block = int(self._ceilings.argmax())
+            place = block * _BLOCK + int(self._open[block * _BLOCK :][:_BLOCK].argmax())
+            if self._open[place] == self._ceilings[block]:
+                break
+            self._ceilings[block] = self._open[place]
+        values = self._open
+        if values[place] > -np.inf and self.depth[place] > reach:
+            values = np.where(self.depth <= reach, values, -np.inf)
             place = int(values.argmax())
         return place if values[place] > -np.inf else None
 
@@ -154,7 +177,7 @@ class Ground:
 
     def _column(self, name: str, kind: type, fill: float) -> NDArray[Any]:
         self._fills[name] = fill
-        return np.full(256, fill, kind)
+        return np.full(_BLOCK, fill, kind)
 
     def _keep(self, place: int, links: Places) -> None:
         self._links[place] = links
@@ -169,25 +192,33 @@ class Ground:
         promise = evident + lure - self._doubt[places]
         self.promise[places] = promise
         self._open[places] = np.where(self.state[places] == UNSEEN, promise, -np.inf)
+        np.maximum.at(self._ceilings, places // _BLOCK, self._open[places])
 
-    def _move(self, place: int, target: int) -> None:
-        """A redirect is no step: its target takes over what was known of the old address."""
-        if target == place:
-            return
-        self._moved_to[place], self._any_moved = target, True
-        self._anchor_look[target] = max(self._anchor_look[target], self._anchor_look[place])
-        self._praise[target] += self._praise[place]
-        self._voices[target] += self._voices[place]
-        self._appraise(np.array([target], np.int32))
-        if self.depth[place] < self.depth[target]:
-            self.depth[target], self.parent[target] = self.depth[place], self.parent[place]
-            if self.state[target] == KNOWN:
-                self._shorten_from(target)
+    def _weigh(self, sight: Sight, links: Places) -> None:
+        """A page speaks for each of its links, the louder the fewer it has."""
+        assert sight.score is not None
+        self.score[sight.place] = sight.score
+        if len(links):
+            at = links.astype(np.intp)
+            self._anchor_look[at] = np.maximum(self._anchor_look[at], sight.looks)
+            self._praise[at] += sight.score / len(at)
+            self._voices[at] += 1 / len(at)
 
-    def _shorten_from(self, start: int) -> None:
-        queue = [start]
+    def _move(self, place: int, moved_to: int) -> int:
+        """A redirect is no step: the place where it ends, which is returned, takes over what was known of this one."""
+        if (target := self.final(moved_to)) != place:
+            self._moved_to[place], self._any_moved = target, True
+            self._anchor_look[target] = max(self._anchor_look[target], self._anchor_look[place])
+            self._praise[target] += self._praise[place]
+            self._voices[target] += self._voices[place]
+            if self.depth[place] < self.depth[target]:
+                self.depth[target], self.parent[target] = self.depth[place], self.parent[place]
+        return target
+
+    def _shorten_from(self, starts: list[int]) -> None:
+        queue = [place for place in starts if self.state[place] == KNOWN]
         for place in queue:
             links, depth = self.links(place), self.depth[place] + 1
-            nearer = links[self.depth[links] > depth]
-            self.depth[nearer], self.parent[nearer] = depth, place
-            queue += nearer[self.state[nearer] == KNOWN].tolist()
+            if len(nearer := links[self.depth[links] > depth]):
+                self.depth[nearer], self.parent[nearer] = depth, place
+                queue += nearer[self.state[nearer] == KNOWN].tolist()
