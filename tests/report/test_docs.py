@@ -97,5 +97,7 @@ def test_commands_spiders_and_arguments_exist():
 
 
 def test_links_between_pages_lead_somewhere():
-    links = [(page, target) for page in PAGES for target in re.findall(r"\]\((?!\w+:)([^)#\s]+)", page.read_text())]
-    assert [(name_of(page), target) for page, target in links if not (page.parent / target).exists()] == []
+    prose = {page: re.sub(r"(?ms)^```.*?^```", "", page.read_text()) for page in PAGES}
+    links = [(page, target) for page in PAGES for target in re.findall(r"\]\((?!\w+:)([^)#\s]+)", prose[page])]
+    broken = [f"{name_of(page)}: {target}" for page, target in links if not (page.parent / target).exists()]
+    assert not broken, "\n".join(broken)
