@@ -24,3 +24,11 @@ def crawl(tmp_path):
     """`crawl("XSpider", name=value, settings={...})` runs a crawl in the test's folder; see `Forage`."""
     with Forage(tmp_path) as forage:
         yield forage
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Neo4j is slow to start, so its tests go to one process of a parallel run."""
+    for item in items:
+        if "neo4j_server" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("neo4j"))

@@ -87,7 +87,7 @@ class Command(ScrapyCommand):
             print(printable(f"Wrote {path}"))
 
     def _pages(self, source: str, url: str | None) -> Iterator["SavedPage"]:
-        from crawlers.core.example_spider import fetch_examples
+        from crawlers.bases.example_spider import fetch_examples
         from crawlers.focus.explain.pages import SavedPage, read_pages
 
         if "://" not in source:

@@ -16,8 +16,8 @@ from scrapy.commands import ScrapyCommand
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.http import HtmlResponse, Response
 
+from crawlers.bases.jsonld_arguments import MarkupArguments
 from crawlers.core import ending, logs
-from crawlers.core.jsonld_arguments import MarkupArguments
 from crawlers.errors import ForageError, InputError, Unusable
 from crawlers.lists import read_urls
 from crawlers.outputs import Output, Task

@@ -73,7 +73,7 @@ class Command(ScrapyCommand):
     def _fetch(self, lists: dict[str, list[str]]) -> dict[str, "Examples"]:
         if not lists:
             return {}
-        from crawlers.core.example_spider import fetch_examples
+        from crawlers.bases.example_spider import fetch_examples
         from crawlers.focus.goals.training import Examples
 
         print(f"Fetching {ending.plural(sum(map(len, lists.values())), 'page')}.", flush=True)

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from scrapy.http import Response
 
-from crawlers.core.ant_arguments import AntArguments
+from crawlers.bases.ant_arguments import AntArguments
 from crawlers.core.spider import ForageSpider
 from crawlers.database import transaction
 from crawlers.errors import Unusable

@@ -4,11 +4,11 @@ from collections.abc import AsyncIterator
 
 from pydantic import Field
 
+from crawlers.bases.catalog.spider import CatalogArguments, CatalogSpider
 from crawlers.catalog.navigation import Home, declared_next
 from crawlers.catalog.posts import read_post
 from crawlers.catalog.reading import Reading
 from crawlers.catalog.seeds import Kind
-from crawlers.core.catalog_spider import CatalogArguments, CatalogSpider
 from crawlers.outputs import Count, Output, Task
 
 

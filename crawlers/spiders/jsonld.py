@@ -8,9 +8,9 @@ from typing import Any, ClassVar
 from scrapy import Request
 from scrapy.http import Response
 
+from crawlers.bases.jsonld_arguments import JsonldArguments
 from crawlers.core.arguments import Arguments
 from crawlers.core.ending import plural
-from crawlers.core.jsonld_arguments import JsonldArguments
 from crawlers.core.spider import ForageSpider
 from crawlers.outputs import Count, Missed, Output, Task
 from crawlers.structured import types_of

@@ -3,11 +3,11 @@
 import zlib
 from collections.abc import AsyncIterator, Iterator, Sequence
 
+from crawlers.bases.catalog.spider import CatalogArguments, CatalogSpider
 from crawlers.catalog.navigation import Lead, declared_leads, is_shop_front, lead_of, next_pages
 from crawlers.catalog.products import read_product
 from crawlers.catalog.reading import Reading
 from crawlers.catalog.seeds import Kind
-from crawlers.core.catalog_spider import CatalogArguments, CatalogSpider
 from crawlers.core.ending import plural
 from crawlers.outputs import Count, Missed, Output, Task
 from crawlers.web.page import Link

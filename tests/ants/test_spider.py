@@ -9,8 +9,8 @@ import networkx
 import pytest
 from scrapy.settings import Settings
 
+from crawlers.bases.ant_arguments import AntArguments
 from crawlers.commands import links as links_command
-from crawlers.core.ant_arguments import AntArguments
 from crawlers.errors import InputError
 from tests.support.crawl import Forage, wait_until
 from tests.support.server import Reply, Site, redirect

@@ -65,6 +65,10 @@ def false_charset(hit, reply):
     return replace(reply, content_type=f"{reply.content_type.partition(';')[0]}; charset=utf-16")
 
 
+def unknown_charset(hit, reply):
+    return replace(reply, content_type=f"{reply.content_type.partition(';')[0]}; charset=no-such-charset")
+
+
 def bomb(hit, reply):
     return Reply(_bomb(), headers={"Content-Encoding": "gzip"})
 
@@ -87,7 +91,7 @@ def million_links(hit, reply):
     return Reply("".join(f'<a href="/m{n}">m</a>' for n in range(1_000_000)))
 
 
-PASSING = [reset, stall, drip, cut_short, overloaded]
+PASSING = [reset, stall, drip, cut_short, overloaded, unknown_charset]
 """Done once to a page, they must cost nothing."""
 LASTING = [redirect_loop, endless, false_compression, bomb, cut_short]
 """They cost their page, which `failed.csv` must name."""

@@ -14,7 +14,8 @@ from tests.support.neo4j import Neo4j
 from tests.support.postgres import Postgres
 from tests.support.redis import RedisServer
 
-_GRAPH_SIZE = "RETURN count { () } AS nodes, count { ()-->() } AS relationships, count { ({selected: true}) } AS chosen"
+_GRAPH_SIZE = """RETURN count { () } AS nodes, count { ()-->() } AS relationships,
+    count { (n) WHERE 'selected' IN keys(n) } AS selected"""
 
 
 class Stores:

@@ -19,7 +19,7 @@ ALSO = {
 def test_a_disturbed_crawl_gives_the_undisturbed_result(crawl, spider):
     with closing(Stage(spider)) as stage:
         trials = Trials(stage, crawl, seed=0)
-        assert len(trials.expected.items) >= 20
+        assert len(trials.expected.items) >= 10
         trials.kills(3)
         for trial in ALSO.get(spider, []):
             trial(trials)

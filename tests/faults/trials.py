@@ -105,7 +105,12 @@ class Trials:
     def lasting_trouble(self):
         """Pages that never come right cost what they would cost as a 404, in bounded time and memory."""
         faults = [*answers.LASTING, *answers.HOLLOW]
-        plan = dict(zip(self.rng.sample(self.paths[len(self.paths) // 3 :], len(faults)), faults, strict=True))
+        if self.stage.spider == "DblpSpider":  # XML states its own encoding, so that lie costs nothing
+            faults.remove(answers.false_charset)
+        later = self.paths[len(self.paths) // 4 :]
+        pages = [path for path in later if "." not in path[-5:]]
+        victims = self.rng.sample(pages if len(pages) >= len(faults) else later, len(faults))
+        plan = dict(zip(victims, faults, strict=True))
         expected = result_of(self._crawl_under("gone", lambda path: path in plan and (lambda hit, reply: None)))
         before, started = len(self.site.log), time.monotonic()
         run = self._crawl_under("lasting", plan.get)

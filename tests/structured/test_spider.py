@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from crawlers.core.jsonld_arguments import JsonldArguments
+from crawlers.bases.jsonld_arguments import JsonldArguments
 from crawlers.errors import InputError
 from tests.support.crawl import Forage
 from tests.support.markup import dataset, index, page, urlset

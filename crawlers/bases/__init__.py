@@ -1,0 +1,1 @@
+"""What stands between the core and the spiders: their argument models and shared base classes."""

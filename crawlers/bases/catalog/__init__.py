@@ -1,0 +1,1 @@
+"""What the blog and product spiders share."""

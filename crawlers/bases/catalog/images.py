@@ -1,0 +1,151 @@
+"""Fetches a page's images while the page is being read, so that its item is stored once and whole."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from itertools import count
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+from scrapy import Request
+from scrapy.settings import BaseSettings
+
+from crawlers.catalog.images import ImageFolder
+from crawlers.catalog.pictures import Picture
+from crawlers.core.crawl import Crawl
+from crawlers.core.fetch import fetch
+from crawlers.core.interruptions import Transient
+from crawlers.errors import InputError, Unusable
+from crawlers.outputs import Missed
+from crawlers.web.urls import MAX_URL_LENGTH, host_of, origin_of
+
+AT_ONCE = 4
+"""Images of one page that are asked for together."""
+DEAD_AFTER = 4
+"""Images in a row without an answer, after which their host is left alone for `REST` seconds."""
+REST = 300
+
+_ACCEPT = "image/jpeg,image/png,image/*;q=0.8,*/*;q=0.5"
+
+
+class _HostAtRest(Unusable):
+    """The image was not asked for."""
+
+
+class Images:
+    def __init__(self, crawl: Crawl, min_size: int, max_ratio: float) -> None:
+        settings = crawl.settings
+        self._crawl = crawl
+        self._min_size = int(_number(settings, "IMAGES_MIN_SIZE", min_size))
+        self._max_ratio = _number(settings, "IMAGES_MAX_RATIO", max_ratio)
+        if 0 < self._max_ratio < 1:
+            raise InputError("IMAGES_MAX_RATIO is the long side over the short one: 1 or more, or 0 for any shape")
+        self._per_page = int(_number(settings, "IMAGES_PER_PAGE"))
+        self._meta = {
+            "download_maxsize": int(_number(settings, "IMAGES_MAX_BYTES")),
+            "download_timeout": _number(settings, "IMAGES_TIMEOUT") or None,
+            "dont_retry": True,
+        }
+        self._decoding = asyncio.Semaphore(2)  # A large image takes hundreds of megabytes while it is decoded.
+        self._silences = Counter[str]()
+        self._resting: dict[str, float] = {}
+
+    def open(self) -> None:
+        shared = self._crawl.settings.get("IMAGES_STORE")
+        root = Path(shared).expanduser() if shared else self._crawl.folder.path / "images"
+        root.mkdir(parents=True, exist_ok=True)
+        self.folder = ImageFolder(root, self._min_size, self._max_ratio)
+        self.folder.sweep(older_than=3600 if shared else 0)
+
+    async def of_page(self, url: str, pictures: Sequence[Picture]) -> tuple[list[dict[str, Any]], list[Missed]]:
+        """The page's kept images, each file once, and those that failed. Raises only to stop or postpone the page."""
+        missed = []
+        if len(pictures) > self._per_page:
+            missed.append(Missed(url, f"too many images: only {self._per_page} are fetched (IMAGES_PER_PAGE)"))
+        pictures = pictures[: self._per_page]
+        turns = asyncio.Semaphore(AT_ONCE)
+
+        async def obtain(picture: Picture) -> dict[str, Any]:
+            async with turns:
+                return await self._best(picture, url)
+
+        kept: dict[str, dict[str, Any]] = {}
+        results = await asyncio.gather(*map(obtain, pictures), return_exceptions=True)
+        for picture, result in zip(pictures, results, strict=True):
+            if isinstance(result, BaseException):
+                raise result
+            if "error" in result:
+                missed.append(Missed(picture.url, f"image not stored: {result['error']}"))
+            elif "path" in result:
+                image = kept.setdefault(result["sha1"], result | {"description": None})
+                image["description"] = image["description"] or picture.description or None
+        return list(kept.values()), missed
+
+    async def _best(self, picture: Picture, page: str) -> dict[str, Any]:
+        errors = []
+        for url in picture.spellings:
+            try:
+                # The limits are in the key, so that a crawl resumed with lower ones looks again.
+                key = f"image {self._min_size} {self._max_ratio:g} {url}"
+                result: dict[str, Any] = await self._crawl.memo(key, partial(self._download, url, page))
+            except Unusable as error:
+                result = {"error": str(error)}
+            if "error" not in result:
+                return {"url": url} | result
+            errors.append(result)
+        return errors[0]
+
+    async def _download(self, url: str, page: str) -> dict[str, Any]:
+        """What is returned is remembered for the crawl. A host at rest raises, so a later page asks again."""
+        if len(url) > MAX_URL_LENGTH:
+            return {"error": f"URL too long: over {MAX_URL_LENGTH}"}
+        try:
+            body = await self._fetch(url, page)
+            async with self._decoding:
+                return await asyncio.to_thread(self.folder.keep, body) or {}
+        except _HostAtRest:
+            raise
+        except Unusable as error:
+            reason = str(error).replace("DOWNLOAD_MAXSIZE", "IMAGES_MAX_BYTES")
+            return {"error": reason.replace("DOWNLOAD_TIMEOUT", "IMAGES_TIMEOUT")}
+
+    async def _fetch(self, url: str, page: str) -> bytes:
+        """Retries as for a page, but not after a timeout: the page is waiting."""
+        host = host_of(url)
+        is_foreign = host != host_of(page)
+        headers = {"Accept": _ACCEPT, "Referer": f"{origin_of(page)}/" if is_foreign else page}
+        for attempts in count():
+            if self._resting.get(host, 0) > monotonic():
+                raise _HostAtRest(f"{host} is not answering")
+            try:
+                response = await fetch(self._crawl, Request(url, headers=headers, meta=self._meta))
+            except Unusable as error:
+                wait = None if "timed out" in str(error) else self._crawl.answers.retry_wait(error, attempts)
+                if wait is None:
+                    self._note_failure(host, is_silent=is_foreign and isinstance(error, Transient))
+                    raise
+                await self._crawl.sleep(wait)
+            else:
+                break
+        self._silences.pop(host, None)
+        return response.body
+
+    def _note_failure(self, host: str, *, is_silent: bool) -> None:
+        silences = self._silences.pop(host, 0) + 1
+        if is_silent:
+            self._silences[host] = silences
+            if silences >= DEAD_AFTER:
+                self._resting[host] = monotonic() + REST
+
+
+def _number(settings: BaseSettings, name: str, default: float = 0) -> float:
+    value = settings.get(name)
+    try:
+        number = float(default if value in (None, "") else value)
+    except ValueError:
+        number = -1
+    if not 0 <= number < float("inf"):
+        raise InputError(f"{name}={value}: give a number, 0 or more")
+    return number
