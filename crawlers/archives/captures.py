@@ -58,7 +58,8 @@ def best(url: str, captures: Iterable[Capture]) -> Capture | None:
         return 3 if 300 <= capture.status < 400 else 1
 
     usable = [capture for capture in captures if rank(capture)]
-    return max(usable, key=lambda capture: (rank(capture), capture.date, capture.offset), default=None)
+    # Without its Z, a whole second sorts before its fractions.
+    return max(usable, key=lambda capture: (rank(capture), capture.date.rstrip("Z"), capture.offset), default=None)
 
 
 def respelling(url: str, capture: Capture) -> Answer | None:
@@ -91,7 +92,7 @@ class Captures:
         return [Capture(*row) for row in self._db.execute(query, (key_of(url), collection))]
 
     def with_body(self, digest: str) -> Capture | None:
-        query = f"SELECT {_COLUMNS} FROM captures WHERE digest = ? AND revisit_of IS NULL AND status != 304 LIMIT 1"
+        query = f"SELECT {_COLUMNS} FROM captures WHERE digest = ? AND revisit_of IS NULL ORDER BY status LIMIT 1"
         row = self._db.execute(query, (digest,)).fetchone()
         return Capture(*row) if row else None
 

@@ -8,13 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
-from warcio.archiveiterator import ArchiveIterator
-
 from crawlers.archives.captures import Capture, Captures, best, respelling
-from crawlers.archives.records import GZIP_MAGIC, UNLIMITED, UNREADABLE, Answer, read_answer, status_of
+from crawlers.archives.records import GZIP_MAGIC, UNLIMITED, UNREADABLE, Answer, Records, read_answer
+from crawlers.archives.scanning import captures_in
 from crawlers.errors import InputError, Unusable
 from crawlers.files import read_text
-from crawlers.web.urls import resolve
 
 _SUFFIXES = (".warc", ".warc.gz", ".arc", ".arc.gz")
 _COLLECTION = "local"
@@ -67,21 +65,23 @@ def _check(path: Path) -> None:
             if not start.startswith((b"WARC/", b"filedesc://")):
                 raise ValueError
             file.seek(0)
-            records = ArchiveIterator(file)
-            next(records, None)
-            _check_members(path, records)
+            _check_members(path, Records(file))
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except InputError:
         raise
-    except (*UNREADABLE, zlib.error):
+    except Unusable as error:
+        raise InputError(f"cannot use {path}: {error}") from None
+    except UNREADABLE:
         raise InputError(f"{path} is not a WARC file") from None
 
 
-def _check_members(path: Path, records: ArchiveIterator) -> None:
+def _check_members(path: Path, records: Records) -> None:
+    """Damage after the first record's headers is left for the index to report."""
+    next(records, None)
     try:
         next(records, None)
-    except UNREADABLE as error:
+    except (*UNREADABLE, Unusable) as error:
         if "non-chunked gzip" in str(error):
             raise InputError(
                 f"{path} is compressed as a whole, not record by record; unpack it, or run `warcio recompress` on it"
@@ -102,9 +102,11 @@ class WarcFiles:
             self._captures.clear()
             self._captures.note("files", stamp)
         for file in self._files:
-            if self._captures.noted(f"read {file}") is None:
-                self._captures.add(_COLLECTION, _captures_in(file, pause, damage))
-                self._captures.note(f"read {file}", "")
+            if (noted := self._captures.noted(f"read {file}")) is None:
+                lines: list[str] = []
+                self._captures.add(_COLLECTION, captures_in(file, pause, lines.append))
+                self._captures.note(f"read {file}", noted := "".join(lines))
+            damage += [noted] if noted else []
         return damage
 
     def urls(self) -> Iterator[str]:
@@ -124,8 +126,8 @@ class WarcFiles:
         if revisit.digest and (same := self._captures.with_body(revisit.digest)):
             return same
         url = revisit.revisit_of or revisit.url
-        earlier = [each for each in self._captures.of(_COLLECTION, url) if each.status == 200 and not each.revisit_of]
-        if original := best(url, earlier):
+        versions = [each for each in self._captures.of(_COLLECTION, url) if _may_repeat(revisit, each)]
+        if original := best(url, versions):
             return original
         raise Unusable("revisit only: the record with this page's body is in none of the WARC files")
 
@@ -137,26 +139,7 @@ class WarcFiles:
             return read_answer(file.read(capture.length), self._max_bytes)
 
 
-def _captures_in(path: Path, pause: Callable[[], None], damage: list[str]) -> Iterator[Capture]:
-    with path.open("rb") as file:
-        records = ArchiveIterator(file, arc2warc=True)
-        try:
-            for record in records:
-                pause()
-                header = record.rec_headers.get_header
-                url, status = resolve(header("WARC-Target-URI", "")), status_of(record)
-                if url is None or status is None:
-                    continue
-                revisit_of = resolve(header("WARC-Refers-To-Target-URI", "")) or url
-                yield Capture(
-                    url=url,
-                    date=header("WARC-Date", ""),
-                    status=status,
-                    file=str(path),
-                    offset=records.get_record_offset(),
-                    length=records.get_record_length(),
-                    digest=header("WARC-Payload-Digest"),
-                    revisit_of=revisit_of if record.rec_type == "revisit" else None,
-                )
-        except UNREADABLE:
-            damage.append(f"{path} is damaged at byte {records.offset}; only the records before that are used")
+def _may_repeat(revisit: Capture, page: Capture) -> bool:
+    """Digests of one length are of one kind, and then they must be equal. Others cannot be compared."""
+    ours, theirs = (revisit.digest or "").lower(), (page.digest or "").lower()
+    return page.status == 200 and not page.revisit_of and (len(ours) != len(theirs) or ours == theirs)

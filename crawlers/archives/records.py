@@ -4,18 +4,18 @@ import gzip
 import io
 import zlib
 from dataclasses import dataclass, field
-from typing import Any
+from typing import IO, Any
 
 from urllib3 import HTTPResponse
 from urllib3.exceptions import HTTPError
 from warcio.archiveiterator import ArchiveIterator
-from warcio.bufferedreaders import ChunkedDataReader
+from warcio.bufferedreaders import ChunkedDataReader, DecompressingBufferedReader
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.statusandheaders import StatusAndHeadersParserException
 
 from crawlers.errors import Unusable
 
-UNREADABLE = (ArchiveLoadFailed, StatusAndHeadersParserException, AttributeError, ValueError)
+UNREADABLE = (ArchiveLoadFailed, StatusAndHeadersParserException, AttributeError, ValueError, zlib.error)
 """What warcio raises on damaged input. A response record without a target gives the AttributeError."""
 FRAMING = frozenset({"content-length", "content-encoding", "transfer-encoding"})
 """Headers that describe the bytes on the wire, not the page."""
@@ -23,8 +23,41 @@ REWRITTEN = "X-Crawler-"
 """Common Crawl's prefix for such a header once it no longer describes the stored body."""
 UNLIMITED = 2**31 - 2
 """What a size limit of 0 stands for."""
+MAX_HEADER_BYTES = 1024**2
+"""The WARC and HTTP headers of one record together."""
 
 GZIP_MAGIC = b"\x1f\x8b"
+
+
+class _Reader(DecompressingBufferedReader):  # type: ignore[misc]
+    """warcio's own reads headers of any size, and takes damage inside a gzip member for the end of the file."""
+
+    header_bytes = 0
+
+    def readline(self, length: int | None = None) -> bytes:
+        room = MAX_HEADER_BYTES + 1 - self.header_bytes
+        line: bytes = super().readline(room if length is None else min(length, room))
+        self.header_bytes += len(line)
+        if self.header_bytes > MAX_HEADER_BYTES:
+            raise Unusable(f"too large: a record's headers are over {MAX_HEADER_BYTES // 1024**2} MiB")
+        return line
+
+    def _decompress(self, data: bytes) -> Any:
+        if self.decompressor and self.num_block_read:
+            return self.decompressor.decompress(data)
+        return super()._decompress(data)
+
+
+class Records(ArchiveIterator):  # type: ignore[misc]
+    """The records of a WARC or ARC file."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        super().__init__(file, arc2warc=True)
+        self.reader = _Reader(file)
+
+    def _next_record(self, next_line: bytes | None) -> Any:
+        self.reader.header_bytes = 0
+        return super()._next_record(next_line)
 
 
 @dataclass(frozen=True)
@@ -54,7 +87,7 @@ def read_answer(stored: bytes, max_bytes: int) -> Answer:
     except (OSError, EOFError, zlib.error):
         raise Unusable("damaged record: it cannot be unpacked") from None
     try:
-        record = next(ArchiveIterator(io.BytesIO(_within(stored, max_bytes)), arc2warc=True), None)
+        record = next(Records(io.BytesIO(_within(stored, max_bytes))), None)
         if record is None:
             raise Unusable("damaged record: it is empty")
         return _answer(record, max_bytes)

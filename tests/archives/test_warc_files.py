@@ -1,5 +1,6 @@
 import contextlib
 import gzip
+import random
 import subprocess
 import sys
 
@@ -206,3 +207,77 @@ def test_arc_files_and_resource_records_are_pages_too(tmp_path):
     for name in ("old", "saved"):
         answer = get(archive, f"http://site.test/{name}")
         assert (answer.body, answer.header("content-type")) == (f"<p>{name}".encode(), "text/html")
+
+
+def request(method, **fields):
+    block = f"{method} /a HTTP/1.1\r\nHost: site.test\r\n\r\n"
+    head = "".join(f"WARC-{name.replace('_', '-')}: {value}\r\n" for name, value in fields.items())
+    head += f"WARC-Type: request\r\nWARC-Target-URI: {URL}\r\nContent-Length: {len(block)}\r\n"
+    return gzip.compress(f"WARC/1.1\r\n{head}\r\n{block}\r\n\r\n".encode())
+
+
+def exchange(method, second, link, request_first):
+    asked, answered = {"Record_ID": f"<urn:test:q{second}>"}, {"Record_ID": f"<urn:test:a{second}>"}
+    if link == "on the request":
+        asked["Concurrent_To"] = answered["Record_ID"]
+    elif link == "on the answer":
+        answered["Concurrent_To"] = asked["Record_ID"]
+    pair = [record(URL, method, Date=f"2024-01-01T00:00:0{second}Z", **answered), request(method, **asked)]
+    return pair[::-1] if request_first else pair
+
+
+@pytest.mark.parametrize("request_first", [False, True])
+@pytest.mark.parametrize("link", ["on the request", "on the answer", None])
+def test_only_an_answer_to_a_get_is_a_page(tmp_path, link, request_first):
+    post, page, head = (exchange(method, n, link, request_first) for n, method in enumerate(["POST", "GET", "HEAD"]))
+    assert get(archive_of(tmp_path, *post, *page, *head), URL).body == b"GET"
+    assert get(archive_of(tmp_path, *post, *head), URL) is None
+
+
+def test_a_request_is_tied_to_an_answer_that_is_not_beside_it(tmp_path):
+    page, post = exchange("GET", 1, "on the request", False), exchange("POST", 2, "on the request", False)
+    assert get(archive_of(tmp_path, post[0], page[0], post[1], page[1]), URL).body == b"GET"
+
+
+@pytest.mark.parametrize("headers", [[("X", "x" * 5_000_000)], [("X", "x")] * 300_000], ids=["one line", "many"])
+def test_giant_headers_are_refused(tmp_path, headers):
+    giant = record(f"{URL}/giant", headers=headers)
+    archive = archive_of(tmp_path, record(URL, "whole"), giant)
+    assert get(archive, URL).body == b"whole"
+    assert "headers are over 1 MiB" in archive.damage[0]
+    with pytest.raises(Unusable, match="headers are over 1 MiB"):
+        read_answer(giant, 10 * LIMIT)
+
+
+def test_damage_inside_a_long_record_is_named_on_every_run(tmp_path, capsys):
+    long = bytearray(record(f"{URL}/long", random.Random(0).randbytes(100_000)))
+    long[50_000] ^= 1
+    archive = archive_of(tmp_path, record(URL, "whole"), long, record(f"{URL}/after", "x"))
+    assert "a.warc.gz is damaged" in archive.damage[0]
+    assert opened(tmp_path, tmp_path / "a.warc.gz").damage == archive.damage
+    assert capsys.readouterr().err == ""
+
+
+def test_a_304_stands_for_its_own_page_and_not_for_another_empty_answer(tmp_path):
+    archive = archive_of(
+        tmp_path,
+        record(f"{URL}/moved", "", 301, [("Location", "/")]),
+        record(URL, "the page", Date="2024-01-01T00:00:00Z"),
+        record(URL, "", 304, Date="2024-02-01T00:00:00Z"),
+    )
+    assert get(archive, URL).body == b"the page"
+
+
+def test_a_revisit_never_gets_another_version_of_its_page(tmp_path):
+    archive = archive_of(
+        tmp_path,
+        record(URL, "old", Date="2024-01-01T00:00:00Z"),
+        record(URL, kind="revisit", Date="2024-03-01T00:00:00Z", Payload_Digest="sha1:" + "B" * 32),
+    )
+    with pytest.raises(Unusable, match="revisit only"):
+        get(archive, URL)
+
+
+def test_dates_may_have_fractions_of_a_second(tmp_path):
+    later, earlier = (record(URL, time, Date=f"2024-01-01T00:00:{time}Z") for time in ("07.5", "07"))
+    assert get(archive_of(tmp_path, later, earlier), URL).body == b"07.5"
