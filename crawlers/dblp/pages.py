@@ -24,8 +24,6 @@ from crawlers.dblp.records import (
 from crawlers.errors import Unusable
 
 MAX_PAGE_BYTES = 64 * 1024**2
-MAX_AUTHORS = 5_000
-"""Every pair of a paper's authors is an edge, so the work grows with the square of this."""
 
 _JOURNAL_FIELD = {
     "article": "journal",
@@ -70,8 +68,6 @@ def read_record(element: Any) -> Record:
     key = element.get("key")
     if not key:
         raise Unusable("not dblp's XML: a record has no key")
-    if len(authors) > MAX_AUTHORS:
-        raise Unusable(f"too large: {key} has more than {MAX_AUTHORS:,} authors")
     return Record(key, title, year, journal or None, volume, doi_of(links), element.get("mdate"), authors, editors)
 
 

@@ -23,6 +23,8 @@ from crawlers.outputs import Count, Missed, Output, Save
 VERSION = 1
 STEP = 1_000
 """The rows that one step takes on, which bounds the size of a commit."""
+MAX_AUTHORS = 5_000
+"""A paper with more is never selected: every pair of its authors would be an edge."""
 
 # status: wanted (nobody has asked yet), asked (a task is out), read, failed, and for people also merged.
 # A record is selected once it has a depth: that of the nearest expanded person who lists it, or -1 from a venue.
@@ -133,8 +135,11 @@ class Growth:
 
     def add_volume(self, key: str, records: Iterable[Record]) -> Iterator[Output]:
         chosen = [record for record in records if self._selection.matches(record) and self.venues.counts(record)]
-        yield self._keep(chosen)
-        yield Save("UPDATE dblp_records SET depth = -1, todo = 1 WHERE key = ?", [(record.key,) for record in chosen])
+        yield from self._keep(chosen)
+        yield Save(
+            "UPDATE dblp_records SET depth = -1, todo = 1 WHERE key = ? AND matches",
+            [(record.key,) for record in chosen],
+        )
         yield self._venue_read("volume", key)
         yield Count("dblp/volumes")
 
@@ -150,7 +155,7 @@ class Growth:
             "WHERE pid = ?",
             [(answer.name, orjson.dumps(answer.affiliations).decode(), answer.disambiguation, answer.pid)],
         )
-        yield self._keep(answer.records)
+        yield from self._keep(answer.records)
         yield Save("INSERT OR IGNORE INTO dblp_listings VALUES (?, ?)", [(answer.pid, r.key) for r in answer.records])
         yield items.person(answer, self.ranks)
         yield Count("dblp/authors")
@@ -177,9 +182,16 @@ class Growth:
         yield Save(_WANT_PERSON, [(new, depth, seed, person_url(old))])
         yield items.merge(old, new)
 
-    def _keep(self, records: Iterable[Record]) -> Save:
-        rows = [(r.key, r.year, r.mdate or "", self._selection.matches(r), orjson.dumps(r.plain())) for r in records]
-        return Save(_KEEP_RECORD, rows)
+    def _keep(self, records: Iterable[Record]) -> Iterator[Output]:
+        rows = []
+        for record in records:
+            if (matches := self._selection.matches(record)) and len(record.authors) > MAX_AUTHORS:
+                matches = False
+                yield Missed(
+                    record_url(record.key), f"too large: a paper of over {MAX_AUTHORS:,} authors is not selected"
+                )
+            rows.append((record.key, record.year, record.mdate or "", matches, orjson.dumps(record.plain())))
+        yield Save(_KEEP_RECORD, rows)
 
     def _venue_read(self, kind: str, key: str) -> Save:
         return Save("UPDATE dblp_venues SET status = 'read', reason = NULL WHERE kind = ? AND key = ?", [(kind, key)])

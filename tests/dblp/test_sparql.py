@@ -8,7 +8,7 @@ from crawlers.dblp.sources.answers import Answers
 from crawlers.dblp.sources.sparql import Sparql
 from crawlers.dblp.variables import Freshness
 from crawlers.errors import ForageError
-from tests.dblp.driver import fetch, grow, undated
+from tests.dblp.driver import fetch, grow, pairs, selected, undated
 from tests.dblp.library import Endpoint, Library, paper
 from tests.support.server import Reply
 from tests.support.shared import shared
@@ -108,3 +108,15 @@ def test_dblps_own_rdf(tmp_path, serve):
 def test_no_optional_has_more_than_one_triple():
     text = queries.people_pattern(["0/1"]) + queries.volumes_pattern(["db/a/b/c"]) + queries.index_pattern(["db/a/b"])
     assert {len(inside.split()) for inside in re.findall(r"OPTIONAL {(.*?)}", text)} == {3}
+
+
+def test_a_paper_with_too_many_authors_costs_only_itself(tmp_path, serve, monkeypatch):
+    monkeypatch.setattr("crawlers.dblp.state.MAX_AUTHORS", 3)
+    library = Library(
+        [paper("conf/a/few", "T", 2020, "0/1", "0/2"), paper("conf/a/many", "T", 2020, "0/1", "0/3", "0/4", "0/5")]
+    )
+    for name, start in (("people", {"pids": ["0/1", "0/2"]}), ("venue", {"journal": ["db/conf/a"]})):
+        run = grow(tmp_path / name, source(serve(Endpoint(library.turtle()))), **start)
+        assert (pairs(run.graph), selected(run.graph)) == ({("0/1", "0/2")}, {"conf/a/few"})
+        assert {each.url for each in run.missed} == {"https://dblp.org/rec/conf/a/many"}
+        assert "conf/a/many" in run.graph["nodes"]["0/1"]["person"]["publications"]

@@ -10,7 +10,6 @@ from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
 from crawlers.dblp.names import pid_in
-from crawlers.dblp.pages import MAX_AUTHORS
 from crawlers.dblp.records import (
     DBLP,
     VOLUME,
@@ -26,7 +25,6 @@ from crawlers.dblp.records import (
     volume_of,
     year_of,
 )
-from crawlers.errors import Unusable
 
 Row: TypeAlias = dict[str, str]
 
@@ -158,8 +156,6 @@ def _record(paper: str, facts: list[Row], signatures: list[Row]) -> Record:
     journal = None
     if field := _JOURNAL_FIELD.get(one.get("type", "").rpartition("#")[2].lower()):
         journal = one.get(field) if one.keys() & {"book", "journal", "series"} else one.get("venue")
-    if len(signatures) > MAX_AUTHORS:
-        raise Unusable(f"too large: {paper} has more than {MAX_AUTHORS:,} authors")
     authors: list[Signature] = []
     editors: list[Signature] = []
     for row in sorted(signatures, key=lambda row: (len(row["ordinal"]), row["ordinal"], row.get("orcid", ""))):

@@ -118,8 +118,6 @@ class Sparql:
             found = read(rows)
         except KeyError as error:
             raise self._stop(f"its answer lacks the column {error}") from None
-        except Unusable as error:
-            return dict.fromkeys(asked, error)
         if self._answers:
             self._answers.put({f"{kind} {key}": plain(value) for key, value in found.items()})
         unknown = Unusable(f"not found: the SPARQL endpoint knows no such {'venue' if kind == 'index' else kind}")
