@@ -56,7 +56,7 @@ class _OnePage(JsonldSpider):
         yield self.seed(self.args.sitemap_urls[0])
 
     async def parse_page(self, response: Response, task: Task) -> AsyncIterator[Output]:
-        self.page = _Page(response, *await self.markup_of(response))
+        self.page = _Page(response, *await self.reader.markup_of(response))
         return
         yield
 

@@ -63,9 +63,10 @@ class Listing:
         notes += [Count(SITEMAPS, sitemap.form != "robots.txt"), Count(TOO_OLD, too_old)]
 
     def lastmod(self, task: Task) -> Lastmod | None:
-        """The latest date of an edit that any sitemap has given for the page."""
+        """The latest date of an edit that any sitemap has given for the page, or for a URL that redirected to it."""
         texts = [task.data["lastmod"]] if "lastmod" in task.data else []
-        texts += [row[0] for row in self._db.execute("SELECT text FROM lastmods WHERE url = ?", (canonical(task.url),))]
+        for url in (*task.via, task.url):
+            texts += [row[0] for row in self._db.execute("SELECT text FROM lastmods WHERE url = ?", (canonical(url),))]
         return max(filter(None, map(read_lastmod, set(texts))), key=lambda each: each.end, default=None)
 
     def time_loc(self, task: Task) -> datetime | None:

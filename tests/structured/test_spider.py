@@ -7,7 +7,7 @@ import pytest
 
 from crawlers.bases.jsonld_arguments import JsonldArguments
 from crawlers.errors import InputError
-from tests.support.crawl import Forage
+from tests.support.crawl import Forage, wait_until
 from tests.support.markup import dataset, index, page, urlset
 from tests.support.server import Reply, Site, redirect
 
@@ -187,6 +187,29 @@ def test_a_second_run_asks_only_for_what_may_have_changed(serve, crawl):
     assert asked == dict.fromkeys(changed, 200) | {"/undated": 304}
     del names["/moved"]
     assert {path: first_node(item)["name"] for path, item in by_path(second).items()} == names
+
+
+def test_a_sitemap_that_is_read_late_still_shows_an_edit(serve, crawl):
+    old = {"/edited": "2020-01-01", "/same": "2020-01-01", "/was-moved": "2020-01-01", "/moved": "2020-01-01"}
+    site = serve({path: page(dataset("first")) for path in ("/edited", "/same", "/target", "/new")})
+    site.pages |= {"/map": urlset(old), "/was-moved": redirect("/same", 301), "/moved": redirect("/target", 301)}
+    slow = serve({"/map": redirect("/real"), "/real": urlset([f"{site.url}/same"])})
+    seeds = f"{site.url}/map {slow.url}/map {slow.url}/gone"
+    crawl("JsonldSpider", sitemap_urls=seeds, out="first")
+
+    def late(hit):  # the other site's requests do not wait for this one
+        wait_until(lambda: "/new" in site.log)
+        return urlset({f"{site.url}{path}": "2020-06-01" for path in ("/edited", "/was-moved", "/moved")})
+
+    edited = ["/edited", "/was-moved", "/target"]
+    site.pages |= dict.fromkeys(edited, page(dataset("second"))) | {"/map": urlset(old | {"/new": None})}
+    slow.pages["/real"] = late
+    site.hits.clear()
+    run = crawl("JsonldSpider", sitemap_urls=seeds, out="second", settings={"CONCURRENT_REQUESTS_PER_DOMAIN": 1})
+    names = sorted((item["url"].removeprefix(site.url), first_node(item)["name"]) for item in run.items())
+    assert names == sorted((dict.fromkeys(edited, "second") | {"/same": "first", "/new": "first"}).items())
+    assert sorted(site.log) == sorted(["/map", "/new", "/moved", *edited])
+    assert "Read 7 pages (1 from the cache)" in run.output
 
 
 def test_a_rerun_of_an_unchanged_site_asks_only_for_its_sitemap(serve, crawl):
