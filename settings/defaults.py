@@ -78,5 +78,8 @@ LOG_VERSIONS: list[str] = []
 STATS_DUMP = False
 FEED_EXPORT_ENCODING = "utf-8"
 
+# The same event loop for less CPU a page.
+ASYNCIO_EVENT_LOOP = "uvloop.Loop"
+
 # A callback returns nothing to Scrapy, which would otherwise start 100 workers a page to wait for it.
 CONCURRENT_ITEMS = 1

@@ -1,6 +1,7 @@
 """One crawl: the parts that its components share, and its opening, stopping and end."""
 
 import asyncio
+import gc
 import logging
 import sqlite3
 import sys
@@ -216,6 +217,10 @@ class Crawl:
     async def _start(self) -> None:
         await self.committer.deliver_what_is_owed()
         await self.commit(self.spider.seeds())
+        # Modules and models last as long as the crawl, so the garbage collector need not walk them again and again.
+        gc.freeze()
+        self.at_end.callback(gc.unfreeze)
+        gc.set_threshold(10_000)
         self.started = True
 
     def _write_failures(self) -> None:

@@ -13,7 +13,7 @@ from crawlers.core.answers import as_unusable
 from crawlers.core.guard import Refused
 from crawlers.core.interruptions import NotConnected
 from crawlers.errors import Unusable
-from crawlers.web.urls import host_of, origin_of, resolve
+from crawlers.web.urls import origin_of, resolve
 
 if TYPE_CHECKING:
     from crawlers.core.crawl import Crawl
@@ -41,7 +41,7 @@ async def fetch(crawl: "Crawl", request: Request) -> Response:
         except IgnoreRequest as ignored:
             raise as_unusable(ignored) from None
         except Unusable as failure:
-            if isinstance(failure, NotConnected) and crawl.hosts.sit_out(host_of(url)):
+            if isinstance(failure, NotConnected) and crawl.hosts.sit_out(url):
                 continue
             wait = None if request.meta.get("dont_retry") else crawl.answers.retry_wait(failure, attempts)
             if wait is None:

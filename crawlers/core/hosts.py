@@ -18,6 +18,7 @@ from scrapy.http import Response
 from crawlers.core.answers import retry_after
 from crawlers.core.interruptions import Postponed
 from crawlers.errors import Unusable
+from crawlers.web.urls import host_of
 
 if TYPE_CHECKING:
     from crawlers.core.crawl import Crawl
@@ -46,7 +47,8 @@ class Host:
     leases: int = 0
     sending: int = 0
     tried: bool = False
-    answered: bool = False
+    answered: frozenset[str] = frozenset()
+    """The schemes that have worked. One of a host's two ports may well be closed."""
     refusals: int = 0
     away_since: float | None = None
 
@@ -145,7 +147,7 @@ class Hosts:
 
     def note_answer(self, name: str, response: Response, latency: float) -> None:
         host = self[name]
-        host.answered, host.away_since = True, None
+        host.answered, host.away_since = host.answered | {response.url.partition(":")[0]}, None
         if self._throttled:
             target = latency / self._target
             delay = min(max(self._min_delay, target, (host.delay + target) / 2), self._max_delay)
@@ -159,13 +161,15 @@ class Hosts:
         else:
             host.refusals = 0
 
-    def sit_out(self, name: str) -> bool:
+    def sit_out(self, url: str) -> bool:
         """After a failed connection: whether the host has worked before, and is worth waiting for a while."""
-        host = self[name]
-        if host.away_since is None and host.answered:
+        host = self[host_of(url)]
+        if url.partition(":")[0] not in host.answered:
+            return False
+        if host.away_since is None:
             host.away_since = monotonic()
-        if host.away_since is None or monotonic() - host.away_since > self._outage:
-            host.answered, host.away_since = False, None
+        if monotonic() - host.away_since > self._outage:
+            host.answered, host.away_since = frozenset(), None
             return False
         if host.held_until < monotonic():
             host.held_until, host.held_for = monotonic() + min(self._next_backoff(host), 15), "not answering"

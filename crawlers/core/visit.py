@@ -1,5 +1,6 @@
 """One lease of a task, from its request to the outcome that settles it."""
 
+import errno
 import logging
 import sqlite3
 from dataclasses import replace
@@ -21,8 +22,12 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-_FATAL = (ForageError, OSError, sqlite3.OperationalError)
-"""Errors that are about the crawl or this machine, and not about one page."""
+_OF_THE_MACHINE = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EIO, errno.EMFILE, errno.ENFILE}
+
+
+def _is_fatal(error: Exception) -> bool:
+    """Whether the error is about the crawl or this machine, and not about one page."""
+    return isinstance(error, ForageError | sqlite3.OperationalError) or getattr(error, "errno", 0) in _OF_THE_MACHINE
 
 
 class Visit:
@@ -74,7 +79,7 @@ class Visit:
     async def _unanswered(self, failure: Failure) -> None:
         self.note_sent()
         error = failure.value if isinstance(failure.value, Exception) else Postponed()
-        if isinstance(error, NotConnected) and self._crawl.hosts.sit_out(self.task.host):
+        if isinstance(error, NotConnected) and self._crawl.hosts.sit_out(self.task.url):
             error = Postponed()
         self._submit(await self._recover(error))
 
@@ -102,9 +107,9 @@ class Visit:
 
     async def _recover(self, error: Exception) -> Outcome:
         task, error = self.task, as_unusable(error)
-        if isinstance(error, _FATAL):
+        if _is_fatal(error):
             self._crawl.fail(error)
-        if isinstance(error, (Postponed, *_FATAL)):
+        if isinstance(error, Postponed) or _is_fatal(error):
             return Outcome(replace(task, priority=URGENT), Verdict.AGAIN)
         if not isinstance(error, Unusable):
             logger.error("Error on %s", task.url, exc_info=error)

@@ -128,8 +128,9 @@ class Frontier(ABC):
         Other workers get their next turn `gap` seconds from now. With a `pause`, they get none until `end_turn`.
         """
 
-    def end_turn(self, host: str, pause: float) -> None:  # noqa: B027 - a single worker paces itself
-        """Give other workers their next turn `pause` seconds from now."""
+    def end_turn(self, host: str, pause: float) -> None:
+        """The next turn, of any worker and also after a restart, is `pause` seconds from now."""
+        self.hold_host(host, pause)
 
     @abstractmethod
     def hold_host(self, host: str, seconds: float) -> None:

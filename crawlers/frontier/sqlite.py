@@ -110,12 +110,11 @@ class SqliteFrontier(Frontier):
         self._load()
 
     def rescore(self, priorities: Mapping[bytes, float]) -> None:
-        hosts: set[str] = set()
+        sql = "SELECT id, host FROM tasks WHERE key = ? AND state = 0"
+        rows = [(new, *row) for key, new in priorities.items() if (row := self._db.execute(sql, (key,)).fetchone())]
         with transaction(self._db):
-            for key, priority in priorities.items():
-                sql = "UPDATE tasks SET priority = ? WHERE key = ? AND state = 0 RETURNING host"
-                hosts.update(host for (host,) in self._db.execute(sql, (priority, key)))
-        for host in hosts:
+            self._db.executemany("UPDATE tasks SET priority = ? WHERE id = ?", (row[:2] for row in rows))
+        for host in {row[2] for row in rows}:
             self._refresh(host)
 
     def drop(self, host: str) -> None:
@@ -153,7 +152,10 @@ class SqliteFrontier(Frontier):
         self._spent -= 1
 
     def claim_turn(self, host: str, gap: float, pause: float) -> float:
-        return max(0.0, self._held.get(host, 0.0) - time.time())
+        wait = max(0.0, self._held.get(host, 0.0) - time.time())
+        if pause and not wait:  # in case of a kill before `end_turn`
+            self.hold_host(host, pause)
+        return wait
 
     def hold_host(self, host: str, seconds: float) -> None:
         self._held[host] = max(self._held.get(host, 0.0), time.time() + seconds)
@@ -173,13 +175,14 @@ class SqliteFrontier(Frontier):
             self._refresh(host)
 
     def _lease_row(self, column: str, value: object) -> Task | None:
-        sql = f"UPDATE tasks SET state = 1 WHERE {column} = ? AND state = 0 RETURNING host, priority, depth, body"
-        for host, priority, depth, body in self._db.execute(sql, (value,)).fetchall():
-            self._waiting -= 1
-            self._leased += 1
-            self._refresh(host)
-            return unpack(priority, depth, body)
-        return None
+        sql = f"SELECT id, host, priority, depth, body FROM tasks WHERE {column} = ? AND state = 0"
+        if (row := self._db.execute(sql, (value,)).fetchone()) is None:
+            return None
+        self._db.execute("UPDATE tasks SET state = 1 WHERE id = ?", row[:1])
+        self._waiting -= 1
+        self._leased += 1
+        self._refresh(row[1])
+        return unpack(*row[2:])
 
     def _end_lease(self, task: Task, settlement: Settlement) -> None:
         key = task.key
