@@ -6,9 +6,12 @@ from urllib.parse import quote, unquote
 
 MASK = "***"
 
-_IN_URL = re.compile(r"(\b[a-zA-Z][\w+.-]{0,30}://[^\s:/@]*:)([^\s/]+)(@)")
+_IN_URL = re.compile(r"(\b[a-zA-Z][\w+.-]{0,30}://[^\s:/]*:)([^\s/]+)(@)")
 _IN_PAIR = re.compile(r"""((?:password|passwd|pwd)['"]?\s*[=:]\s*)('[^']*'|"[^"]*"|[^\s&,;]+)""", re.IGNORECASE)
-_IN_ADDRESS = re.compile(r"(?:[\w+.-]+://)?[^\s:/@]*:(?!//)(.+)@", re.DOTALL)
+_IN_ADDRESS = re.compile(r"(?:[\w+.-]+://)?([^\s:/]*):(?!//)(.*)@", re.DOTALL)
+_IN_LIBPQ = re.compile(r"(?:^|\s)(?:ssl)?password\s*=\s*('(?:\\.|[^'\\])*'|(?:\\.|\S)+)", re.IGNORECASE)
+_WEB_PORT = re.compile(r"https?://[^\s:/@]*:\d{1,5}[/?#]", re.IGNORECASE)  # `http://host:80/@name` has no password
+_PAIR_END = re.compile(r"[\s&,;']")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _known: set[str] = set()
 
@@ -22,16 +25,22 @@ def conceal(password: str) -> None:
 
 def conceal_in(address: str) -> None:
     """Hide the password of this address, even if it holds characters that should have been escaped."""
-    if match := _IN_ADDRESS.match(address):
-        _known.add(f":{match[1]}@")
-        conceal(match[1])
+    for written in _IN_LIBPQ.findall(address):
+        if _PAIR_END.search(written.strip("'")):
+            _known.add(written)
+        conceal(re.sub(r"\\(.)", r"\1", written.removeprefix("'").removesuffix("'")))
+    if not _WEB_PORT.match(address) and (match := _IN_ADDRESS.match(address.strip())):
+        user, password = match.groups()
+        if password:
+            _known.add(f":{password}@")
+        conceal(password or user)  # a key is often given as a user with no password
 
 
 def redact(text: str) -> str:
-    if "@" in text:
-        text = _IN_URL.sub(rf"\1{MASK}\3", text)
     for secret in sorted(_known, key=len, reverse=True):
         text = text.replace(secret, f":{MASK}@" if secret[0] == ":" and secret[-1] == "@" else MASK)
+    if "@" in text:
+        text = _IN_URL.sub(rf"\1{MASK}\3", text)
     return _IN_PAIR.sub(rf"\1{MASK}", text) if "=" in text else text
 
 

@@ -7,6 +7,7 @@ from base64 import b64encode
 from time import monotonic
 from urllib.parse import unquote, urlsplit
 
+from ada_url import URL
 from scrapy.settings import BaseSettings
 
 from crawlers.core.interruptions import NotConnected
@@ -47,8 +48,8 @@ class AddressGuard:
         if clean is None:
             raise InputError(f"{url!r} is not an http or https URL")
         self._named.add(_endpoint(clean))
-        if "@" in url and (parts := urlsplit(url)).username:
-            login = f"{unquote(parts.username)}:{unquote(parts.password or '')}"
+        if "@" in url and ((parts := URL(url)).username or parts.password):
+            login = f"{unquote(parts.username)}:{unquote(parts.password)}"
             self.logins[origin_of(clean)] = b"Basic " + b64encode(login.encode())
         return clean
 

@@ -147,7 +147,8 @@ function operations.settle()
     local task, id, verdict, wait, failure = argument_task(at), unpack(ARGV, at + 5, at + 8)
     if acknowledge(id) then
       task.order = read(task.key).order
-      call('HDEL', deaths, task.key)
+      -- A task that only had to wait for its host has not shown that it is harmless.
+      if verdict ~= 'AGAIN' then call('HDEL', deaths, task.key) end
       if verdict == 'AGAIN' or verdict == 'FAILED_FOR_NOW' then write(task) else call('HDEL', tasks, task.key) end
       if verdict == 'AGAIN' then
         call('ZADD', resting, now + wait, task.key)

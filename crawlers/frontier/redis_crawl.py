@@ -28,7 +28,7 @@ def connect(url: str) -> Any:
     try:
         client = redis.Redis.from_url(url, socket_timeout=30, socket_connect_timeout=5, retry=Retry(NoBackoff(), 0))
         server = client.info()
-    except ValueError:
+    except (ValueError, TypeError):
         raise InputError("REDIS_URL is not an address such as redis://:password@host:6379/0") from None
     except redis.RedisError as error:
         raise ForageError(f"cannot connect to Redis: {error}") from None

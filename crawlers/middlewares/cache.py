@@ -11,6 +11,7 @@ An answer from the cache has the flag `cached`, and `cache_confirmed` in its met
 
 import asyncio
 import hashlib
+import re
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -33,6 +34,8 @@ _STATEMENTS = ("cache_max_age", "cache_fresh_after", "cache_tag")
 _BYPASS = ("Authorization", "Cookie", "Range", "If-None-Match", "If-Modified-Since")
 _VALIDATORS = {"Etag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 _NOT_KEPT = {"Set-Cookie", "Content-Length", "Content-Encoding", "Transfer-Encoding", "Connection", "Keep-Alive"}
+_APACHE_TAG = re.compile(r'^(.+)-(?:gzip|br)"$')
+"""Apache adds the coding to the ETag of what it compresses, and then knows it only without."""
 _REDIRECTS = {301, 302, 303, 307, 308}
 
 
@@ -65,7 +68,7 @@ class CacheMiddleware:
         if entry and request.method == "GET":
             for validator, condition in _VALIDATORS.items():
                 if (value := entry.headers.get(validator, [""])[-1]) and value.isascii():
-                    request.headers[condition] = value
+                    request.headers[condition] = _APACHE_TAG.sub(r'\g<0>, \1"', value)
         return None
 
     async def process_response(self, request: Request, response: Response) -> Response:
@@ -104,8 +107,8 @@ def _cacheable(request: Request) -> bool:
 
 
 def _key(request: Request) -> bytes:
-    varies = [request.headers.get(name) for name in ("Accept", "Accept-Language", "User-Agent")]
-    parts = (request.method, request.url, request.body, varies)
+    """Of every header too, so that whatever an answer's `Vary` names is the same."""
+    parts = (request.method, request.url, request.body, sorted(request.headers.items()))
     return hashlib.blake2b(repr(parts).encode(), digest_size=16).digest()
 
 
@@ -120,6 +123,8 @@ def _fresh(entry: Entry, meta: dict[str, Any]) -> bool:
 
 
 def _worth_keeping(request: Request, response: Response) -> bool:
+    if b"*" in b",".join(response.headers.getlist("Vary")):
+        return False
     if _stated(request.meta):
         return response.status == 200 or response.status in _REDIRECTS
     forbidden = b"no-store" in b",".join(response.headers.getlist("Cache-Control")).lower()

@@ -27,6 +27,8 @@ class CompressionMiddleware:
         stated = b",".join(response.headers.getlist(b"Content-Encoding")).decode("latin-1").lower()
         # Servers also put `identity`, `none` or a charset here.
         codings = [name for name in map(str.strip, stated.split(",")) if name in ("gzip", "x-gzip", "deflate", "br")]
+        if "zstd" in stated and response.body.startswith(b"\x28\xb5\x2f\xfd"):
+            raise Unusable("bad encoding: the body is zstd, which was not asked for", may_pass=True)
         if not codings or not response.body:
             return response
         body, limit = response.body, request.meta.get("download_maxsize", self._max_size) or 2**62
@@ -47,7 +49,7 @@ class CompressionMiddleware:
 
 def _inflate(data: bytes, most: int) -> tuple[bytes, bool]:
     """gzip, zlib or, as some servers mean by `deflate`, a bare stream."""
-    wrapped = data[:2] == b"\x1f\x8b" or (data[0] & 0x0F == 8 and int.from_bytes(data[:2]) % 31 == 0)
+    wrapped = data[:2] == b"\x1f\x8b" or (int.from_bytes(data[:1]) & 0x0F == 8 and int.from_bytes(data[:2]) % 31 == 0)
     parts = []
     for _ in range(1000):  # gzip members
         stream = zlib.decompressobj(47 if wrapped else -15)

@@ -5,20 +5,17 @@ import re
 from dataclasses import dataclass
 from time import monotonic
 from typing import Self
-from urllib.parse import quote, unquote
-from urllib.request import getproxies_environment, proxy_bypass_environment  # type: ignore[attr-defined]
+from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
-from scrapy.settings import BaseSettings
 
 from crawlers.core.crawl import Crawl, crawl_of
 from crawlers.core.interruptions import ProxyDown, Transient
-from crawlers.errors import ForageError, InputError
-from crawlers.lists import read_list
-from crawlers.secrets import conceal, conceal_in
+from crawlers.errors import ForageError, Unusable
+from crawlers.middlewares.proxy_addresses import proxy_for, read_proxies, read_variables
 from crawlers.web.urls import host_of
 
 logger = logging.getLogger(__name__)
@@ -27,12 +24,7 @@ DEAD_AFTER = 4
 """Failures in a row that are surely the proxy's. One that may be the site's counts a third."""
 LONGEST_REST = 300
 
-_HEADER = re.compile(r"prox(?:y|ies)(?:[ _-]?(?:url|address))?|urls?")
-_HOST = r"(?P<host>\[[0-9a-fA-F:]+\]|[\w.-]+)"
-_ADDRESS = re.compile(
-    rf"(?:(?P<scheme>\w+)://)?(?:(?P<user>[^:@]*)(?::(?P<password>.*))?@)?{_HOST}(?::(?P<port>\d{{1,5}}))?/?"
-)
-_VENDOR_ADDRESS = re.compile(rf"(?P<scheme>){_HOST}:(?P<port>\d{{1,5}}):(?P<user>[^:]+):(?P<password>.+)")
+_LOOPBACK = re.compile(r"(?:localhost|127(?:\.\d+){3}|\[::1\])(?::\d+)?")
 
 
 @dataclass(eq=False)
@@ -42,68 +34,41 @@ class Proxy:
     """With its user name and password."""
     strikes: float = 0.0
     rests: int = 0
+    answers: int = 0
     resting_until: float = 0.0
     used: float = 0.0
     last_error: str = ""
-
-
-def read_proxy(text: str, place: str) -> Proxy:
-    """`[scheme://][user:password@]host:port`, or `host:port:user:password` as vendors list them."""
-    conceal_in(text)
-    match = _VENDOR_ADDRESS.fullmatch(text) or _ADDRESS.fullmatch(text)
-    if not match or not (match["port"] or match["scheme"]) or int(match["port"] or 0) > 65535:
-        raise InputError(f"{place} is not a proxy address such as http://user:password@host:port")
-    scheme = (match["scheme"] or "http").lower()
-    if scheme not in ("http", "https"):
-        raise InputError(f"{place} is a {scheme} proxy; only http and https proxies work")
-    name = match["host"].lower() + (f":{match['port']}" if match["port"] else "")
-    conceal(match["password"] or "")
-    login = ":".join(quote(unquote(match[part] or ""), safe="") for part in ("user", "password"))
-    return Proxy(name, f"{scheme}://{login + '@' if match['user'] else ''}{name}")
-
-
-def read_proxies(settings: BaseSettings) -> list[Proxy]:
-    value = settings.get("PROXIES")
-    if not value:
-        return []
-    try:
-        entries = read_list(value if isinstance(value, str) else " ".join(value), r"[\s,]+", _HEADER)
-        return [read_proxy(text, f"entry {n}{place}") for n, (text, place) in enumerate(entries, 1)]
-    except InputError as error:
-        raise InputError(f"PROXIES: {error}") from None
 
 
 class ProxyMiddleware:
     def __init__(self, crawl: Crawl) -> None:
         self._crawl = crawl
         self._backoff = crawl.settings.getfloat("RETRY_BACKOFF")
-        self._environment: dict[str, str] = {}
-        if listed := read_proxies(crawl.settings):
-            self._pools = {"http": listed, "https": listed}
-            return
-        self._environment = getproxies_environment()
-        self._pools = {
-            scheme: [read_proxy(self._environment[scheme], f"{scheme.upper()}_PROXY")]
-            for scheme in ("http", "https")
-            if scheme in self._environment
-        }
-        if not self._pools:
+        listed = [Proxy(*address) for address in read_proxies(crawl.settings)]
+        self._variables = {} if listed else read_variables(crawl.settings)
+        self._pools = dict.fromkeys(("http", "https"), listed)
+        for scheme in self._pools:
+            if address := proxy_for(scheme, self._variables):
+                self._pools[scheme] = [Proxy(*address)]
+        if not self._pools["http"]:
             raise NotConfigured
-        self._pools.setdefault("https", self._pools.get("http", []))
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawl_of(crawler))
 
     async def process_request(self, request: Request) -> None:
-        pool = self._pools.get(request.url.partition(":")[0])
-        if pool and not proxy_bypass_environment(host_of(request.url), self._environment):
-            proxy = await self._pick(pool)
+        scheme, host = request.url.partition(":")[0], host_of(request.url)
+        # HTTPS_PROXY alone was not meant for a plain server on this machine, and could not reach it.
+        local = scheme == "http" and self._variables.keys() - {"no"} == {"https"} and _LOOPBACK.fullmatch(host)
+        if not local and not proxy_bypass_environment(host, self._variables):
+            proxy = await self._pick(self._pools[scheme])
             request.meta["proxy"], request.meta["proxy_in_use"] = proxy.url, proxy
 
     def process_response(self, request: Request, response: Response) -> Response:
         if proxy := request.meta.pop("proxy_in_use", None):
             proxy.strikes = 0
+            proxy.answers += 1
             if response.status in (502, 503, 504):
                 self._rest(proxy, 0, f"HTTP {response.status}")
             else:
@@ -114,6 +79,11 @@ class ProxyMiddleware:
         proxy = request.meta.pop("proxy_in_use", None)
         if proxy and isinstance(exception, ProxyDown):
             self._rest(proxy, 1, str(exception))
+            before = request.meta.setdefault("proxy_refusals", set())
+            before.add((proxy.name, proxy.answers))
+            # Refused again and again by a proxy that served others in between: the site answers 407, or stalls TLS.
+            if sum(name == proxy.name for name, _ in before) >= DEAD_AFTER:
+                raise Unusable(f"no proxy gets this page: {exception}", may_pass=True)
             return request.copy()
         if proxy and isinstance(exception, Transient):  # inside an https tunnel, the site is as likely at fault
             self._rest(proxy, 1 / 3 if request.url.startswith("http:") else 0, str(exception))

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Self
 
-from protego import Protego
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
@@ -17,6 +16,7 @@ from crawlers.core.guard import Refused
 from crawlers.core.interruptions import BadStatus, NotConnected, Postponed
 from crawlers.errors import Unusable
 from crawlers.middlewares.challenge import Challenged
+from crawlers.middlewares.robotstxt import RobotsTxt, product_tokens
 from crawlers.web.urls import host_of, origin_of
 
 PARSED_BYTES = 512 * 1024
@@ -33,16 +33,14 @@ class Disallowed(Unusable):
 @dataclass(slots=True)
 class _Rules:
     until: float
-    parser: Protego | None = None
-    delay: float = 0.0
+    file: RobotsTxt | None = None
     error: Unusable | None = None
 
 
 class RobotsMiddleware:
     def __init__(self, crawl: Crawl) -> None:
         self._crawl = crawl
-        agent = crawl.settings["ROBOTSTXT_USER_AGENT"] or crawl.settings["USER_AGENT"]
-        self._agent: str = agent.partition("/")[0]
+        self._tokens = product_tokens(crawl.settings["ROBOTSTXT_USER_AGENT"] or crawl.settings["USER_AGENT"] or "")
         self._rules: dict[str, _Rules] = {}
         self._loading: dict[str, asyncio.Event] = {}
 
@@ -63,9 +61,9 @@ class RobotsMiddleware:
         if rules.error:
             kind = type(rules.error) if isinstance(rules.error, Disallowed | Challenged) else Unusable
             raise kind(str(rules.error), may_pass=True)
-        if rules.delay:
-            self._crawl.hosts.ask_delay(host_of(request.url), rules.delay)
-        if rules.parser and not rules.parser.can_fetch(request.url, self._agent):
+        if rules.file and rules.file.delay:
+            self._crawl.hosts.ask_delay(host_of(request.url), rules.file.delay)
+        if rules.file and not rules.file.allows(request.url):
             raise Disallowed("forbidden by robots.txt")
 
     async def _rules_of(self, origin: str) -> _Rules:
@@ -96,16 +94,11 @@ class RobotsMiddleware:
             if self._crawl.hosts.asks_too_long(host_of(f"{origin}/")):
                 raise Postponed from None
             until = time.monotonic() + RETRIED_AFTER_SECONDS
-            return (
-                _Rules(until, before.parser, before.delay)
-                if before and not before.error
-                else _Rules(until, error=error)
-            )
-        parser = Protego.parse(text) if text.strip() else None
-        delay = parser and parser.crawl_delay(self._agent)
-        if delay:  # the answer just read counts as a request
-            self._crawl.frontier.hold_host(host_of(f"{origin}/"), min(delay, KEPT_SECONDS))
-        return _Rules(time.monotonic() + KEPT_SECONDS, parser, delay or 0.0)
+            return _Rules(until, before.file) if before and not before.error else _Rules(until, error=error)
+        file = RobotsTxt(text, self._tokens) if text.strip() else None
+        if file and file.delay:  # the answer just read counts as a request
+            self._crawl.frontier.hold_host(host_of(f"{origin}/"), min(file.delay, KEPT_SECONDS))
+        return _Rules(time.monotonic() + KEPT_SECONDS, file)
 
     async def _download(self, origin: str) -> str:
         """The text; empty where there is no file. Raises `Unusable` where we must keep out."""
@@ -115,12 +108,13 @@ class RobotsMiddleware:
         except (NotConnected, Challenged):
             raise
         except Unusable as error:
-            if not error.may_pass or isinstance(error, Refused):  # a 4xx, or redirects that lead nowhere
+            absent = not error.may_pass and not str(error).startswith("too large")
+            if absent or isinstance(error, Refused):  # a 4xx, or redirects that lead nowhere
                 return ""
             if isinstance(error, BadStatus):
                 raise Disallowed(f"robots.txt is unavailable, so we keep out: {error}") from None
             raise Disallowed(f"{error} (on robots.txt, so we keep out)") from None
         body = response.body
         if len(body) > PARSED_BYTES:
-            body = body[:PARSED_BYTES].rpartition(b"\n")[0]
+            body = body[:PARSED_BYTES].replace(b"\r", b"\n").rpartition(b"\n")[0]
         return body.decode("utf-8-sig", errors="replace")

@@ -1,3 +1,4 @@
+import json
 import math
 import os
 
@@ -75,3 +76,16 @@ def test_the_oldest_entries_go_when_the_file_is_full(tmp_path):
 )
 def test_a_copy_is_fresh_only_by_the_spiders_statements(meta, fresh):
     assert _fresh(Entry(200, {}, b"", tag="a", confirmed=1000), meta) is fresh
+
+
+def test_a_copy_serves_only_the_same_request_and_apaches_tags_are_confirmed(plain, serve):
+    def apache(hit):
+        return Reply(status=304) if '"1"' in hit.headers.get("If-None-Match", "") else Reply("a", headers=tagged)
+
+    tagged = {"ETag": '"1-gzip"'}
+    site = serve({"/": apache, "/any": Reply("b", headers={"ETag": '"1"', "Vary": "*"})})
+    for out, edition in (("a", "x"), ("b", "x"), ("c", "y")):
+        settings = {"DEFAULT_REQUEST_HEADERS": json.dumps({"X-Edition": edition})}
+        plain(f"{site.url} {site.url}/any", out=out, settings=settings)
+    assert [hit.status for hit in site.hits if hit.path == "/"] == [200, 304, 200]
+    assert not any(hit.headers["If-None-Match"] for hit in site.hits if hit.path == "/any")

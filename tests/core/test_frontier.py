@@ -160,3 +160,18 @@ def test_random_use_matches_a_plain_model(frontier, seed):
         elif leased:
             frontier.settle([Settlement(leased.pop(rng.randrange(len(leased))))])
         assert frontier.tally() == Tally(len(waiting), len(leased), len(seen) - len(waiting) - len(leased), 0)
+
+
+def test_waiting_for_its_host_does_not_clear_a_task_that_kills_workers(redis_server):
+    crawl = RedisCrawl(connect(redis_server.url), "test")
+    crawl.create("PlainSpider")
+    frontier = RedisFrontier(crawl, 600)
+    add(frontier, task("poison"))
+    frontier.close()
+    for _ in range(4):
+        frontier = RedisFrontier(crawl, 600)
+        frontier.settle([Settlement(frontier.lease(anywhere), Verdict.AGAIN)])
+        assert frontier.lease(anywhere)
+        frontier.close()
+        crawl.run("beat", "another worker", 0)
+    assert crawl.tally() == Tally(waiting=0, leased=0, done=0, failed=1)

@@ -92,3 +92,39 @@ def test_any_reference_resolves_to_a_plain_web_url_or_to_nothing(reference):
         assert "#" not in url
         assert "@" not in host_of(url)
         assert resolve(url) == url
+
+
+@pytest.mark.parametrize("text", ["{0},{1}", "{0}, {1},", "{0};{1}", "{0} ; {1}"])
+def test_urls_between_commas_are_several(tmp_path, text):
+    (tmp_path / "urls").write_text(f"{text.format(*URLS)}  # both")
+    assert read_urls(text.replace(" ;", ";").format(*URLS)) == read_urls(str(tmp_path / "urls")) == URLS
+
+
+def test_a_second_column_never_becomes_part_of_a_url(tmp_path):
+    for name in ("urls.csv", "urls.txt"):
+        (tmp_path / name).write_text("http://a.test/,Site A\nhttp://b.test/,Site B\n")
+    assert read_urls(str(tmp_path / "urls.csv")) == ["http://a.test/", "http://b.test/"]
+    with pytest.raises(InputError, match=r"line 1 .* is more than a URL"):
+        read_urls(str(tmp_path / "urls.txt"))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "keywords"),
+    [
+        ("kw.csv", 'keyword,note\nlava,"two\nlines"\n,\ncafe\u0301,\n', ["lava", "café"]),
+        ("kw.csv", "My words\nkeyword\nlava", ["lava"]),
+        ("kw.txt", "search engine\nkeyword\nindex", ["search engine", "keyword", "index"]),
+        ("kw.txt", "keyword, index", ["keyword", "index"]),
+        ("kw.txt", "```\n火山，熔岩\n```", ["火山", "熔岩"]),
+    ],
+)
+def test_a_keyword_file_loses_and_gains_no_word(tmp_path, name, text, keywords):
+    (tmp_path / name).write_text(text, encoding="utf-8")
+    assert read_keywords(str(tmp_path / name)) == keywords
+
+
+@pytest.mark.parametrize(("text", "message"), [("name,pid\n", "no entries"), ('pid,x\n1/2,"a\n3/4,b', "never closed")])
+def test_a_table_with_no_whole_rows_is_refused(tmp_path, text, message):
+    (tmp_path / "pids.csv").write_text(text)
+    with pytest.raises(InputError, match=message):
+        read_ids(str(tmp_path / "pids.csv"))

@@ -6,11 +6,12 @@ import ssl
 
 import pytest
 import trustme
+from scrapy.settings import Settings
 
 from crawlers.core.guard import is_public
 from crawlers.errors import InputError
-from crawlers.middlewares.proxies import read_proxy
-from crawlers.secrets import printable
+from crawlers.middlewares.proxy_addresses import proxy_for, read_proxies, read_proxy, read_variables
+from crawlers.secrets import conceal_in, printable
 from tests.core.sites import links, paths, reasons, tree
 from tests.support.crawl import free_port
 from tests.support.server import RAW, Reply, redirect
@@ -63,7 +64,7 @@ def test_a_certificate_of_unknown_origin_is_refused_and_the_setting_is_named(pla
     assert paths(plain(site.url, settings={"DOWNLOAD_VERIFY_CERTIFICATES": False}), site) == ["/"]
 
 
-def proxy_for(serve, origin, pages):
+def serve_proxy(serve, origin, pages):
     """A proxy that asks for the password, and answers for the origin itself: any hit there went direct."""
     login = "Basic " + base64.b64encode(f"user:{PASSWORD}".encode()).decode()
 
@@ -76,7 +77,7 @@ def proxy_for(serve, origin, pages):
 
 def test_dead_proxies_are_passed_over_and_their_password_is_written_nowhere(plain, serve):
     origin, pages = serve(), tree(40)
-    working = [proxy_for(serve, origin, pages) for _ in range(2)]
+    working = [serve_proxy(serve, origin, pages) for _ in range(2)]
     ports = [free_port(), serve(lambda hit: RAW).port, *(proxy.port for proxy in working)]
     proxies = ",".join(f"http://user:{PASSWORD}@127.0.0.1:{port}" for port in ports)
     run = plain(f"{origin.url}/0", settings={"PROXIES": proxies, "RETRY_BACKOFF": 0.3}, flags=["-L", "DEBUG"])
@@ -86,10 +87,10 @@ def test_dead_proxies_are_passed_over_and_their_password_is_written_nowhere(plai
     assert b"s3cret" not in everything_written(run)
 
 
-@pytest.mark.parametrize("variable", ["PROXIES", "HTTP_PROXY"])
+@pytest.mark.parametrize("variable", ["PROXIES", "HTTP_PROXY", "all_proxy"])
 def test_with_all_proxies_dead_the_crawl_stops_and_nothing_goes_direct(plain, serve, variable):
     origin = serve({"/": "page"})
-    dead = [f"http://user:wrong-s3cret@127.0.0.1:{port}" for port in (proxy_for(serve, origin, {}).port, free_port())]
+    dead = [f"http://user:wrong-s3cret@127.0.0.1:{port}" for port in (serve_proxy(serve, origin, {}).port, free_port())]
     run = plain(origin.url, env={variable: " ".join(dead) if variable == "PROXIES" else dead[0]})
     assert (run.code, origin.hits) == (1, [])
     assert "dead, and nothing is sent direct" in run.output
@@ -103,6 +104,9 @@ def test_with_all_proxies_dead_the_crawl_stops_and_nothing_goes_direct(plain, se
         ("Proxy.test:8080", "http://proxy.test:8080"),
         ("HTTPS://u:p%40@proxy.test:1/", "https://u:p%40@proxy.test:1"),
         ("proxy.test:8080:u:p@", "http://u:p%40@proxy.test:8080"),
+        ("https://proxy.test:8080:u:p%41", "https://u:p%2541@proxy.test:8080"),
+        ("http://u@mail.test:p@proxy.test:1", "http://u%40mail.test:p@proxy.test:1"),
+        ("http://:p@proxy.test:1", "http://:p@proxy.test:1"),
     ],
 )
 def test_proxy_addresses_as_people_write_them(text, url):
@@ -119,9 +123,9 @@ def test_a_bad_proxy_address_is_named_by_its_place_alone(text):
 def test_a_password_in_a_start_url_goes_to_that_origin_alone(plain, serve):
     other = serve({"/": "page"})
     site = serve({"/": links("/a"), "/a": redirect(other.url)})
-    start = site.url.replace("//", "//user:s3cret-word@")
+    start = site.url.replace("//", "//user:s3cret-word[@")
     run = plain(f"{start} {other.url}", flags=["-L", "DEBUG"])
-    assert {hit.headers["Authorization"] for hit in site.hits} == {"Basic dXNlcjpzM2NyZXQtd29yZA=="}
+    assert {hit.headers["Authorization"] for hit in site.hits} == {"Basic dXNlcjpzM2NyZXQtd29yZFs="}
     assert {hit.headers["Authorization"] for hit in other.hits} == {None}
     assert b"s3cret" not in everything_written(run)
 
@@ -131,3 +135,39 @@ def test_crawled_text_stays_text_in_a_feed_and_on_a_terminal(plain, serve, tmp_p
     plain(site.url, flags=["-O", "feed.csv"])
     assert (tmp_path / "feed.csv").read_text().splitlines() == ["url,body", f"{site.url}/,'=1+1"]
     assert printable("a\x1b[2J\rb") == "a\ufffd[2J\ufffdb"
+
+
+def test_a_table_of_proxies_keeps_their_logins(tmp_path):
+    (tmp_path / "proxies.csv").write_text("Password;IP Address;Port;User\np;a.test;80;u\n;b.test;81.0;\n")
+    listed = read_proxies(Settings({"PROXIES": str(tmp_path / "proxies.csv")}))
+    assert [proxy.url for proxy in listed] == ["http://u:p@a.test:80", "http://b.test:81"]
+
+
+@pytest.mark.parametrize("name", ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"])
+def test_one_proxy_setting_serves_both_schemes(name, monkeypatch):
+    monkeypatch.setattr("os.environ", {})
+    variables = read_variables(Settings({name: "proxy.test:1"}))
+    assert proxy_for("http", variables).name == proxy_for("https", variables).name == "proxy.test:1"
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "host=db password=k1,zq9 user=u",
+        "host=db password = 'k2 zq9'",
+        r"password='k3\'zq9' host=db",
+        r"host=db password=k4\ zq9",
+        "postgresql://u@mail.test:k5zq9@db/name",
+        "redis://db/0?password=k6zq9",
+        "http://key-0123-zq9:@proxy.test:1",
+    ],
+)
+def test_no_part_of_a_password_is_left(address):
+    conceal_in(address)
+    assert "zq9" not in printable(f"cannot use {address}")
+
+
+def test_a_port_before_an_at_sign_is_no_password():
+    url = "http://a.test:8000/people/@name"
+    conceal_in(url)
+    assert printable(url) == url

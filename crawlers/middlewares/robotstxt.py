@@ -1,0 +1,47 @@
+"""Reading a robots.txt: Protego, with the group chosen as RFC 9309 has it and `Crawl-delay` as people write it."""
+
+import re
+
+from protego import Protego
+
+LONGEST_DELAY = 365 * 86400
+
+_US = "us"
+_TOKEN = re.compile(r"[\w-]+")
+_NAMED = re.compile(r"compatible;\s*([\w-]+)|\b(Forage)\b", re.IGNORECASE)
+_AGENT_LINE = re.compile(r"^[ \t]*user[ -]?agent[ \t:]+([^#\n]*)", re.IGNORECASE | re.MULTILINE)
+_DELAY_LINE = re.compile(
+    r"^[ \t]*crawl[ _-]?delay[ \t:=]+(\d+(?:[.,]\d+)?)(?![\d.,]|e\d)[ \t]*(ms|milli|m|h)?.*",
+    re.IGNORECASE | re.MULTILINE,
+)
+_SECONDS = {"": 1, "ms": 0.001, "milli": 0.001, "m": 60, "h": 3600}
+
+
+def product_tokens(user_agent: str) -> frozenset[str]:
+    """The names by which a site may address this agent, also where it starts as a browser's does."""
+    named = [inside or own for inside, own in _NAMED.findall(user_agent)]
+    first = [token for token in _TOKEN.findall(user_agent)[:1] if not (named and token.lower() == "mozilla")]
+    return frozenset(token.lower() for token in (*first, *named))
+
+
+class RobotsTxt:
+    def __init__(self, text: str, tokens: frozenset[str]) -> None:
+        def agent(line: re.Match[str]) -> str:
+            """Protego would take `For` to mean Forage, and would not take `Forage/1.0`."""
+            names = [name.strip().lower() for name in line[1].split(",")]
+            if tokens.intersection(token for name in names for token in _TOKEN.findall(name)[:1]):
+                return f"User-agent: {_US}"
+            return f"User-agent: {'*' if any(name.split()[:1] == ['*'] for name in names) else 'other'}"
+
+        text = _AGENT_LINE.sub(agent, text.replace("\r", "\n"))
+        self._parser = Protego.parse(_DELAY_LINE.sub(_plain_delay, text))
+        self.delay = min(self._parser.crawl_delay(_US) or 0.0, LONGEST_DELAY)
+
+    def allows(self, url: str) -> bool:
+        return self._parser.can_fetch(url, _US)
+
+
+def _plain_delay(line: re.Match[str]) -> str:
+    """Protego passes over `10s` and `0,5`, which would leave no delay at all."""
+    seconds = float(line[1].replace(",", ".")) * _SECONDS[(line[2] or "").lower()]
+    return f"Crawl-delay: {min(seconds, LONGEST_DELAY)}"
