@@ -77,11 +77,19 @@ def test_failures_count_against_their_links():
     assert ["sound" in link.url for link in policy.queue()] == [True] * 6 + [False] * 6
 
 
-def test_a_numbered_series_is_tried_early_and_left_if_it_is_dull():
-    links = [(f"/{colour}", f"{colour} mountain") for colour in COLOURS] + [(f"/part-{n}", "part") for n in range(30)]
-    asked = walk(make(["volcano"]), {f"{SITE}/": page("Home", links)}, [f"{SITE}/"], 13)
-    assert sum("part" in url for url in asked[:3]) >= 1
-    assert sum("part" in url for url in asked) <= 6
+@pytest.mark.parametrize(("curiosity", "least"), [(1, 25), (0, 0)])
+def test_a_numbered_series_is_tried_though_no_word_points_to_it(curiosity, least):
+    hills = [f"/{first}{second}" for first in "abcdefghijkl" for second in "mnopqrstuvw"]
+    parts = [f"/x/y/part-{number}" for number in range(30)]
+    pages = {"/": page("Home", [(path, "volcano") for path in hills] + [(path, "part") for path in parts])}
+    rewards = dict.fromkeys(hills, 0.3) | dict.fromkeys(parts, 1.0)
+    policy, found = make(["volcano"], curiosity=curiosity), 0
+    visit(policy, f"{SITE}/", pages["/"])
+    for _ in range(120):
+        path = policy.choose(lambda host: True).url.removeprefix(SITE)
+        visit(policy, SITE + path, page(path), 1, rewards[path])
+        found += path in parts
+    assert found >= least if least else found == 0
 
 
 def test_while_nothing_pays_a_shallow_link_does_not_starve():

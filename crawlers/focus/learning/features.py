@@ -24,6 +24,7 @@ _SEPARATOR = re.compile(r"[._?=&-]")
 _NOT_PAGES = (".txt", ".rst", ".py", ".ipynb", ".c", ".h", ".cpp", ".js", ".json", ".xml", ".csv", ".rss", ".atom")
 _GROUP_OF_COLUMN = np.repeat(np.arange(len(GROUPS)), [group.room for group in GROUPS.values()])
 _FIXED_IDS = np.arange(1, 1 + layout.FIXED)
+_DEEP = 10
 _MANY_PARENTS = 1000
 _PRIOR_PARENTS = 0.05
 """The weight of an imagined parent with no reward, so that one link among thousands proves little."""
@@ -121,6 +122,7 @@ class Features:
             "prominence": np.sqrt(np.minimum(shares, 1)),
             "listing name": listing[NAME],
             "listing anchor": listing[ANCHOR],
+            "depth": np.log1p(np.minimum(table.depth[rows], _DEEP), dtype=np.float32) / 2,
             "folders": np.log1p(folders) / 2,
             "not a page": not_a_page,
         }

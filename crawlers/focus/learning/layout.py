@@ -40,7 +40,7 @@ class Measure(NamedTuple):
 
 
 MEASURES = {
-    "constant": Measure(0.05, "any link"),
+    "constant": Measure(0.2, "any link"),
     "anchor": Measure(0.2, "anchor is on the topic"),
     "anchor word": Measure(0.1, "an anchor word is on the topic"),
     "name": Measure(0.1, "file name is on the topic"),
@@ -57,8 +57,9 @@ MEASURES = {
     "prominence": Measure(0.1, "pages with few links link to it"),
     "listing name": Measure(0.15, "file name suggests a list of pages"),
     "listing anchor": Measure(0.1, "anchor suggests a list of pages"),
+    "depth": Measure(-0.25, "many links away from the start"),
     "folders": Measure(-0.15, "deep in the site's folders"),
-    "not a page": Measure(-0.2, "file name suggests source code or data"),
+    "not a page": Measure(-0.4, "file name suggests source code or data"),
 }
 MEASURE_SCALE = 0.5
 GIST_SCALE = 0.7
