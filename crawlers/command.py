@@ -1,4 +1,4 @@
-"""The base of the commands that run no crawl in their own process."""
+"""The base of every command but `crawl`."""
 
 import argparse
 import os
@@ -17,8 +17,12 @@ class PlainCommand(ScrapyCommand):
     """A subclass fills in `perform`. A mistake is told in one line, with no traceback."""
 
     requires_crawler_process = False
+    """A command that fetches pages sets this, and so also takes Scrapy's options for the log."""
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
+        if self.requires_crawler_process:
+            super().add_options(parser)
+            return
         parser.add_argument("-s", "--set", action="append", default=[], metavar="NAME=VALUE", help="set a setting")
         parser.set_defaults(logfile=None, loglevel=None, nolog=False, profile=None, pidfile=None, pdb=False, color=None)
 
@@ -30,6 +34,7 @@ class PlainCommand(ScrapyCommand):
             if unknown := next((word for word in args if word.startswith("-")), None):
                 raise InputError(f"unknown option {unknown}; -h lists the options")
             self.perform(args, opts)
+            sys.stdout.flush()
         except BrokenPipeError:  # as after `| head`
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         except (ForageError, OSError, sqlite3.Error) as error:

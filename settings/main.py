@@ -5,7 +5,9 @@ import difflib
 import gc
 import os
 import pkgutil
+import shutil
 import sys
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -61,7 +63,10 @@ def _importing() -> Iterator[None]:
 
 def _overview(names: list[str]) -> str:
     ordered = [*(name for name in _FIRST if name in names), *sorted(set(names) - set(_FIRST))]
-    lines = [f"  {name:<9} {_command(name).short_desc()}" for name in ordered]
+    width, indent = max(shutil.get_terminal_size().columns, 40), " " * 12
+    lines = [
+        textwrap.fill(f"  {name:<9} {_command(name).short_desc()}", width, subsequent_indent=indent) for name in ordered
+    ]
     return "\n".join(
         [
             "Forage: crawlers that get what you want in few requests and lose nothing.\n",

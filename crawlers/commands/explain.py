@@ -8,9 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scrapy.commands import ScrapyCommand
-
-from crawlers.core import ending
+from crawlers.command import PlainCommand
 from crawlers.errors import ForageError, InputError
 from crawlers.files import replacing
 from crawlers.lists import read_urls
@@ -21,7 +19,9 @@ if TYPE_CHECKING:
     from crawlers.focus.link_classifier import LinkClassifier
 
 
-class Command(ScrapyCommand):
+class Command(PlainCommand):
+    requires_crawler_process = True
+
     def syntax(self) -> str:
         return "MODEL [PAGES] [options]"
 
@@ -45,20 +45,8 @@ class Command(ScrapyCommand):
         add("--html-folder", type=Path, metavar="DIR", help="write N.html for each page, in place of printing")
         add("--json", type=Path, metavar="FILE", help="also write the weights and every link as JSON")
 
-    def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        try:
-            _check(args, opts)
-            self._explain(args, opts)
-        except BrokenPipeError:  # piped into `head`
-            sys.stdout = None
-        except (ForageError, OSError) as error:
-            told = ending.explained(error)
-            print(printable(f"Error: {told}"), file=sys.stderr)
-            self.exitcode = told.exit_code
-        except KeyboardInterrupt:
-            self.exitcode = ending.INTERRUPTED
-
-    def _explain(self, args: list[str], opts: argparse.Namespace) -> None:
+    def perform(self, args: list[str], opts: argparse.Namespace) -> None:
+        _check(args, opts)
         from crawlers.focus.explain import views
         from crawlers.focus.link_classifier import LinkClassifier
 

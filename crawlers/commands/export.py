@@ -3,11 +3,12 @@
 import argparse
 import asyncio
 import logging
+import shlex
 from typing import Any, cast
 
 from scrapy.spiderloader import get_spider_loader
 
-from crawlers.command import PlainCommand
+from crawlers.command import PlainCommand, program
 from crawlers.core import logs
 from crawlers.core.ending import plural
 from crawlers.core.spider import ForageSpider
@@ -31,7 +32,8 @@ class Command(PlainCommand):
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         if len(args) != 2:
-            raise InputError("name a run folder, and then a .csv or .parquet file, postgres or neo4j")
+            example = f"{program()} export {shlex.quote(args[0]) if args else 'DIR'} items.csv"
+            raise InputError(f"name a run folder, and then a .csv or .parquet file, postgres or neo4j: {example}")
         run, target = Run(args[0]), args[1]
         state = run.state if run.items_length() is not None else "finished"
         if "://" in target or not any(mark in target for mark in "./"):

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from crawlers.command import PlainCommand
+from crawlers.command import PlainCommand, program
 from crawlers.core.ending import plural
 from crawlers.dblp import filters, saved
 from crawlers.dblp.exports import FORMATS, write_graph
@@ -67,7 +67,7 @@ def _pair(option: str, value: str) -> tuple[str, str]:
 
 def _convert(args: list[str], given: list[tuple[str, str]]) -> str:
     if len(args) != 2:
-        raise InputError("name the graph to read and the file to write: scrapy graph IN OUT")
+        raise InputError(f"name the graph to read and the file to write: {program()} graph IN OUT")
     source, target = (Path(name).expanduser() for name in args)
     if target.suffix.lower() not in FORMATS:
         raise InputError(f"cannot tell the format of {target}; end its name in one of {', '.join(FORMATS)}")

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 import re
 import sys
 import tempfile
@@ -12,11 +11,11 @@ from io import TextIOWrapper
 from pathlib import Path
 from typing import Any, cast
 
-from scrapy.commands import ScrapyCommand
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.http import HtmlResponse, Response
 
 from crawlers.bases.jsonld_arguments import MarkupArguments
+from crawlers.command import PlainCommand
 from crawlers.core import ending, logs
 from crawlers.errors import ForageError, InputError, Unusable
 from crawlers.lists import read_urls
@@ -65,7 +64,9 @@ class _OnePage(JsonldSpider):
         return []
 
 
-class Command(ScrapyCommand):
+class Command(PlainCommand):
+    requires_crawler_process = True
+
     def syntax(self) -> str:
         return "URL_OR_FILE [-a NAME=VALUE] [--url URL] [--json]"
 
@@ -80,25 +81,17 @@ class Command(ScrapyCommand):
         parser.add_argument("--url", help="the address that a file came from, for its relative URLs")
         parser.add_argument("--json", action="store_true", help="print the record alone; the rest goes to stderr")
 
-    def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        try:
-            if len(args) != 1:
-                raise InputError("give one URL or file")
-            given = _given(opts.pairs)
-            arguments = MarkupArguments.read(given)
-            path = Path(args[0]).expanduser() if "://" not in args[0] else None
-            if path and (path.exists() or _FILE_NAME.search(args[0])):
-                page = _read(path, read_urls(opts.url)[0] if opts.url else path.resolve().as_uri(), arguments)
-            else:
-                page = self._fetch(read_urls(args[0])[0], given)
-            _show(page, arguments, only_json=opts.json)
-            sys.stdout.flush()
-        except BrokenPipeError:  # as in `| head`
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        except (ForageError, OSError) as error:
-            told = ending.explained(error)
-            print(printable(f"Error: {told}"), file=sys.stderr)
-            self.exitcode = told.exit_code
+    def perform(self, args: list[str], opts: argparse.Namespace) -> None:
+        if len(args) != 1:
+            raise InputError("give one URL or file")
+        given = _given(opts.pairs)
+        arguments = MarkupArguments.read(given)
+        path = Path(args[0]).expanduser() if "://" not in args[0] else None
+        if path and (path.exists() or _FILE_NAME.search(args[0])):
+            page = _read(path, read_urls(opts.url)[0] if opts.url else path.resolve().as_uri(), arguments)
+        else:
+            page = self._fetch(read_urls(args[0])[0], given)
+        _show(page, arguments, only_json=opts.json)
 
     def _fetch(self, url: str, given: dict[str, Any]) -> _Page:
         assert self.settings is not None

@@ -1,76 +1,66 @@
 """`scrapy status`: how far a crawl has got, from its run folder or from Redis."""
 
 import argparse
-import sys
-from contextlib import closing
 from pathlib import Path
-from typing import Any, ClassVar
 
-from scrapy.commands import ScrapyCommand
-
+from crawlers.command import PlainCommand
 from crawlers.core.arguments import suggestion
-from crawlers.core.folder import DATABASE, is_running, read_meta
+from crawlers.core.folder import DATABASE
 from crawlers.core.ledger import Ledger
 from crawlers.core.logs import conceal_passwords
-from crawlers.database import connect_to_read
 from crawlers.errors import ForageError, InputError
 from crawlers.frontier.base import Tally
 from crawlers.frontier.sqlite import tally_of
+from crawlers.run import Run
 from crawlers.secrets import printable
 
-_ENDINGS = {
-    "finished": "finished",
-    "budget": "stopped at its budget",
-    "interrupted": "interrupted",
+_STATES = {
+    "budget": "stopped at its budget; a larger -a max_pages goes on",
+    "interrupted": "interrupted; the same command resumes it",
     "waiting": "stopped for a host that asked for a long wait",
     "error": "stopped by an error",
-    "": "killed; the same command resumes it",
+    "killed": "killed; the same command resumes it",
 }
+_NEWEST = 10
 
 
-class Command(ScrapyCommand):
-    requires_crawler_process = False
-    default_settings: ClassVar[dict[str, Any]] = {"LOG_ENABLED": False}
-
+class Command(PlainCommand):
     def syntax(self) -> str:
         return "[RUN_FOLDER | SHARED_CRAWL_NAME ...]"
 
     def short_desc(self) -> str:
-        return "Show a crawl's waiting, leased, done and failed counts, and its workers"
+        return "Show how far a crawl has got, or list the newest ones"
 
-    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+    def long_desc(self) -> str:
+        return (
+            f"{self.short_desc()}. Requests are waiting, leased (being fetched now), done or failed. With no name, it "
+            "lists the runs in results/, or with REDIS_URL the shared crawls."
+        )
+
+    def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         assert self.settings is not None
         conceal_passwords(self.settings)
         self._redis_url = self.settings.get("REDIS_URL")
-        try:
-            for line in [line for target in args or [""] for line in self._describe(target)]:
-                print(printable(line))
-        except ForageError as error:
-            print(printable(f"Error: {error}"), file=sys.stderr)
-            self.exitcode = error.exit_code
+        for line in [line for target in args or [""] for line in self._describe(target)]:
+            print(printable(line))
 
     def _describe(self, target: str) -> list[str]:
         if target and (Path(target).exists() or not self._redis_url):
             return self._folder(Path(target))
-        if not self._redis_url:
-            raise InputError("name a run folder, or set REDIS_URL to see shared crawls")
-        return self._shared(target)
+        return self._shared(target) if self._redis_url else _newest_runs()
 
     def _folder(self, folder: Path) -> list[str]:
-        title = f"{folder} ({read_meta(folder)['spider']})"
-        if not (folder / DATABASE).exists():
-            return [f"{title}: not started"]
-        running = is_running(folder)
-        with closing(connect_to_read(folder / DATABASE)) as db:
-            ledger = Ledger(db)
-            title += f": {'running' if running else _ENDINGS[ledger.mark('ended', '')]}"
-            if name := ledger.mark("shared name", ""):
+        run = Run(folder)
+        if not (run.folder / DATABASE).exists():
+            return [_title(run)]
+        with run.database() as db:
+            if name := Ledger(db).mark("shared name", ""):
                 rest = self._shared(name) if self._redis_url else ["  set REDIS_URL to see its counts"]
-                return [f"{title}; a worker of the shared crawl {name}", *rest]
+                return [f"{_title(run)}; a worker of the shared crawl {name}", *rest]
             tally = tally_of(db)
-        if not running:
+        if not (running := run.state == "running"):
             tally = tally._replace(waiting=tally.waiting + tally.leased, leased=0)
-        return [title, *_counts(tally, int(running))]
+        return [_title(run), *_counts(tally, int(running))]
 
     def _shared(self, name: str) -> list[str]:
         from crawlers.frontier.redis_crawl import RedisCrawl, connect, crawl_names
@@ -86,6 +76,24 @@ class Command(ScrapyCommand):
             lines += [f"{crawl.name} ({crawl.meta()['spider']})", *_counts(crawl.tally(), len(workers))]
             lines += [f"    {worker}" for worker in workers]
         return lines or ["There is no crawl in this Redis."]
+
+
+def _title(run: Run) -> str:
+    state = run.state if (run.folder / DATABASE).exists() else "not started"
+    return f"{run.folder} ({run.spider}): {_STATES.get(state, state)}"
+
+
+def _newest_runs() -> list[str]:
+    found = sorted(Path("results").glob("*/meta.json"), key=lambda path: path.stat().st_mtime)
+    if not found:
+        raise InputError("there is no crawl in results/; name a run folder, or set REDIS_URL to see shared crawls")
+    lines = [f"The newest {_NEWEST} of {len(found):,} runs:"] if len(found) > _NEWEST else []
+    for path in found[-_NEWEST:]:
+        try:
+            lines.append(_title(Run(path.parent)))
+        except ForageError as error:
+            lines.append(str(error))
+    return lines
 
 
 def _counts(tally: Tally, workers: int) -> list[str]:

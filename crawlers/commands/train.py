@@ -1,15 +1,13 @@
 """`scrapy train`: a page classifier from examples."""
 
 import argparse
-import sys
 import zipfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scrapy.commands import ScrapyCommand
-
+from crawlers.command import PlainCommand, program
 from crawlers.core import ending
-from crawlers.errors import ForageError, InputError
+from crawlers.errors import InputError
 from crawlers.lists import read_urls
 from crawlers.secrets import printable
 
@@ -19,7 +17,9 @@ if TYPE_CHECKING:
 _SKIPS_SHOWN = 10
 
 
-class Command(ScrapyCommand):
+class Command(PlainCommand):
+    requires_crawler_process = True
+
     def syntax(self) -> str:
         return "WANTED UNWANTED [-o MODEL]"
 
@@ -35,20 +35,10 @@ class Command(ScrapyCommand):
             "-o", "--output", type=Path, default=Path("classifier.skops"), metavar="MODEL", help="default: %(default)s"
         )
 
-    def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        try:
-            self._train(args, opts.output.expanduser())
-        except (ForageError, OSError) as error:
-            told = ending.explained(error)
-            print(printable(f"Error: {told}"), file=sys.stderr)
-            self.exitcode = told.exit_code
-        except KeyboardInterrupt:
-            print("Stopped; no model was written.", file=sys.stderr)
-            self.exitcode = ending.INTERRUPTED
-
-    def _train(self, args: list[str], output: Path) -> None:
+    def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         from crawlers.focus.goals import training
 
+        output = opts.output.expanduser()
         if len(args) != 2:
             raise InputError("give the wanted and the unwanted pages, each as a folder or a list of URLs")
         if not output.parent.is_dir():
@@ -68,7 +58,7 @@ class Command(ScrapyCommand):
             f"Cross-validated score ({quality.folds} folds): accuracy {quality.accuracy:.3f}, precision "
             f"{quality.precision:.3f}, recall {quality.recall:.3f}, ROC AUC {quality.roc_auc:.3f}"
         )
-        print(printable(f"Wrote {output}. Use it with: scrapy crawl RelevanceSpider -a classifier={output}"))
+        print(printable(f"Wrote {output}. Use it with: {program()} crawl RelevanceSpider -a classifier={output}"))
 
     def _fetch(self, lists: dict[str, list[str]]) -> dict[str, "Examples"]:
         if not lists:

@@ -87,9 +87,10 @@ def _say_what_is_left(crawl: "Crawl", ended: str) -> int:
         return INTERRUPTED
     if ended == "budget":
         which = "the" if "max_pages" in crawl.spider.given else "the default"
+        out = "" if args.out else f" -a out={shlex.quote(str(crawl.folder.path))}"
         crawl.say(
             f"Stopped at {which} budget of {plural(args.max_pages, 'request')}. To go on, run the same command with "
-            f"a larger -a max_pages and -a out={shlex.quote(str(crawl.folder.path))}."
+            f"a larger one: -a max_pages={2 * args.max_pages}{out}"
         )
     if ended == "waiting":
         for host, seconds, why in crawl.hosts.waiting():

@@ -88,7 +88,7 @@ def _write_parquet(path: Path, columns: Columns, items: Iterable[Item]) -> None:
         import pyarrow as pa
         import pyarrow.parquet as pq
     except ImportError:
-        raise InputError("Parquet needs pyarrow: pip install 'scrapy-forage[parquet]'") from None
+        raise InputError("Parquet needs pyarrow: pip install pyarrow") from None
 
     choices: list[tuple[set[Kind], Any, Callable[[Any], Any]]] = [
         ({Kind.TEXT}, pa.string(), _text),

@@ -36,7 +36,8 @@ class Screen:
         self._console.print(Text(line), soft_wrap=True)
 
     def show(self, progress: Progress) -> None:
-        self._live.update(_panel(progress, min(self._console.width, WIDEST)), refresh=True)
+        # The terminal echoes `^C` after the last line. If that wrapped, the panel's top would be left on the screen.
+        self._live.update(_panel(progress, min(self._console.width - len("^C"), WIDEST)), refresh=True)
 
     def close(self) -> None:
         with suppress(OSError):
@@ -57,7 +58,8 @@ def _panel(progress: Progress, width: int) -> RenderableType:
     body.add_column(no_wrap=True, overflow="ellipsis", max_width=max(width - 24, 10))
     body.add_row("pages", Text(f"{progress.pages:,} read, {plural(progress.items, 'item')} stored"))
     body.add_row("rate", Text(progress.pace))
-    body.add_row("queued", Text(f"{progress.queued:,}"))
+    if progress.queued:  # ants choose each step as they go, and queue nothing
+        body.add_row("queued", Text(f"{progress.queued:,}"))
     body.add_row("failed", Text(f"{progress.failed:,}", "red" if progress.failed else ""))
     for label, value in progress.measures.items():
         body.add_row(Text(label), Text(value, "bold green"))

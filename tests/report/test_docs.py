@@ -5,11 +5,14 @@ A `python` block that starts with `# NAME.py` is saved under that name.
 """
 
 import itertools
+import json
 import os
 import re
 import shlex
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -17,9 +20,11 @@ from scrapy.settings import Settings
 from scrapy.spiderloader import SpiderLoader
 
 from crawlers.demo.server import FIRST_PORT
+from crawlers.run import Run
 from tests.support.crawl import QUICK, ROOT, environment
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+EXTENDING = ROOT / "docs/extending.md"
 DEMO = re.compile(r"127\.0\.0\.1:(880[0-4])\b")
 NEEDS_MORE = re.compile(r"://(?!127\.0\.0\.1:880[0-4])|--serve|\b(?:postgres|neo4j|install)\b")
 COMMAND = re.compile(r"(?m)(?:^|`|\$ |&& )(?:\w+=\S+ )*(?:scrapy|forage|scripts/(?=crawl ))\s?([a-z][^`\n]*)")
@@ -33,16 +38,17 @@ def steps_of(page):
     """The blocks to save or run, as (file name or language, text)."""
     folders, steps = set(), []
     for language, text in re.findall(r"(?ms)^```(sh|python)\n(.*?)^```", page.read_text()):
+        code = re.sub(r"  # .*", "", text)
         if language == "python" and (saved := re.match(r"# (\w+\.py)\n", text)):
             steps.append((saved[1], text))
-        elif (DEMO.search(text) or any(folder in text for folder in folders)) and not NEEDS_MORE.search(text):
+        elif (DEMO.search(text) or any(folder in text for folder in folders)) and not NEEDS_MORE.search(code):
             folders.update(re.findall(r'\bout="?([\w/-]+)', text))
             steps.append((language, text))
     return steps if any(kind in ("sh", "python") for kind, _ in steps) else []
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if steps_of(page)], ids=name_of)
-def test_the_examples_run(page, web, serve, tmp_path):
+def run_examples(page, web, serve, tmp_path):
+    """Returns the folder that they ran in."""
     ports = dict(enumerate((url.rpartition(":")[2] for url in web.values()), FIRST_PORT))
     quick = "".join(f"{name} = {value!r}\n" for name, value in QUICK.items())
     (tmp_path / "quick.py").write_text(f"from settings import *\n{quick}")
@@ -58,11 +64,33 @@ def test_the_examples_run(page, web, serve, tmp_path):
             continue
         # scripts/crawl only sets up the environment that the tests already run in.
         script = re.sub(r"(?m)^(?:scripts/crawl|forage crawl) ", "scrapy crawl ", text)
+        script = script.replace("export PYTHONPATH=.", "export PYTHONPATH=.:$PYTHONPATH")  # keeps quick.py in reach
         command = ["bash", "-e", "-c", script] if kind == "sh" else [sys.executable, "-c", text]
         done = subprocess.run(command, cwd=folder, env=environment(tmp_path, env), capture_output=True, text=True)
         assert done.returncode == 0, f"{written}\n{done.stdout}{done.stderr}"
         assert not re.search(r"Traceback|stored 0 items|Found no relevant|matched nothing", done.stderr), done.stderr
     assert outside.hits == []
+    return folder
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if steps_of(page) and page != EXTENDING], ids=name_of)
+def test_the_examples_run(page, web, serve, tmp_path):
+    run_examples(page, web, serve, tmp_path)
+
+
+def test_the_example_spider_and_store_do_their_jobs(web, serve, tmp_path):
+    folder = run_examples(EXTENDING, web, serve, tmp_path)
+    run = Run(folder / "runs/headings")
+    pages = list(run.items())
+    assert len({page["url"] for page in pages}) == len(pages) > 15
+    assert run.counts["headings"] == sum(len(page["headings"]) for page in pages) > 15
+
+    products = {item["url"]: item for item in Run(folder / "runs/shop").items()}
+    assert len(products) == 24
+    for name in ("shop.db", "copy.db"):
+        with closing(sqlite3.connect(folder / name)) as db:
+            stored = [json.loads(item) for (item,) in db.execute("SELECT item FROM items")]
+        assert {item["url"]: item for item in stored} == products
 
 
 def test_every_spider_has_an_example_that_is_run():

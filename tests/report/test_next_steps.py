@@ -1,0 +1,29 @@
+"""What `status` and the closing lines tell a person to do next."""
+
+import json
+
+PLAIN = {"SPIDER_MODULES": "tests.core.spiders"}
+
+
+def test_the_arguments_offered_at_the_budget_go_on_with_the_crawl(crawl, serve):
+    site = serve({f"/{n}": f'<a href="/{n + 1}">next</a>' for n in range(9)})
+    first = crawl("PlainSpider", start_urls=f"{site.url}/0", max_pages=2, out=None, settings=PLAIN)
+    offered = dict(pair.split("=") for pair in first.output.split()[-3::2])
+    second = crawl("PlainSpider", start_urls=f"{site.url}/0", settings=PLAIN, **offered)
+    assert site.log == ["/0", "/1", "/2", "/3"]
+    assert second.output.endswith("a larger one: -a max_pages=8\n")
+
+
+def test_status_alone_lists_the_runs_and_leaves_them_as_they_were(crawl, serve):
+    empty = crawl.command("status")
+    assert (empty.code, "no crawl in results/" in empty.output) == (2, True)
+    run = crawl("PlainSpider", start_urls=serve({"/": "page"}).url, out="results/one", settings=PLAIN)
+    (newer := crawl.folder / "results/two").mkdir()
+    (newer / "meta.json").write_text(json.dumps({"tool": "forage", "format": 99}))
+    files = set(run.out.iterdir())
+    assert crawl.command("status").output.splitlines() == [
+        "results/one (PlainSpider): finished",
+        "results/two was written by a newer Forage (format 99); upgrade to open it",
+    ]
+    assert crawl.command("status", "results/one").code == 0
+    assert set(run.out.iterdir()) == files
