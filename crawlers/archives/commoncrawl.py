@@ -9,7 +9,7 @@ from urllib.parse import quote, urlencode
 
 import orjson
 
-from crawlers.archives.captures import Capture, Captures, best, respelling
+from crawlers.archives.captures import Capture, Captures, best, key_of, respelling
 from crawlers.archives.records import UNLIMITED, Answer, read_answer
 from crawlers.errors import ForageError, InputError, Unusable
 from crawlers.web.urls import origin_of, resolve
@@ -135,7 +135,7 @@ class CommonCrawl:
         """Have the URL's captures in the table, with as many of its neighbours' as is reasonable. True if it asked."""
         asked = False
         for pattern, match in _widest_first(url):
-            name = f"{crawl} {match} {pattern}"
+            name = f"{crawl} {match} {key_of(pattern)}"  # the index, too, ignores the scheme and www.
             if self._captures.noted(name) is None:
                 async with self._turn:
                     if self._captures.noted(name) is None:
@@ -168,9 +168,10 @@ class CommonCrawl:
         if reply.status not in (400, 404):
             raise _refusal(self._service.index_url, reply)
         said = _json(reply.body)
-        if not (isinstance(said, dict) and said.keys() & {"error", "message"}):
-            if reply.status == 404:
-                raise ForageError(f"{endpoint} is not an index: its 404 does not say that there are no captures")
+        message = said.get("message", said.get("error")) if isinstance(said, dict) else None
+        if reply.status == 404 and message is None:
+            raise ForageError(f"{endpoint} is not an index: its 404 does not say that there are no captures")
+        if reply.status == 400 and not str(message).startswith(f"Page {query.get('page')} invalid"):
             raise Unusable("index refused the query: HTTP 400", may_pass=True)
         return b""  # no captures, or a page past the last
 

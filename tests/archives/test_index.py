@@ -56,6 +56,13 @@ def test_every_page_of_the_index_is_read_once_for_a_whole_site(read):
     assert len(fake.index_requests) == 1 + 1 + 3
 
 
+def test_a_site_is_looked_up_once_however_its_links_spell_it(read):
+    fake = CommonCrawlServer({NEWEST: pages(["/a"])})
+    spellings = [f"{scheme}://{www}site.test/a" for scheme in ("http", "https") for www in ("", "www.")]
+    assert [answer.status for answer in read(fake, spellings)] == [302, 302, 200, 302]
+    assert len(fake.index_requests) == 3
+
+
 def test_a_huge_host_is_read_by_folder_and_a_huge_folder_by_url(read):
     paths = ["/", "/docs/", "/docs/a", "/docs/b", *(f"/wiki/{number}" for number in range(40))]
     fake = CommonCrawlServer({NEWEST: pages(paths)}, page_size=2)
@@ -73,8 +80,9 @@ def test_a_named_crawl_is_used_and_an_unknown_one_is_named(read, tmp_path):
 
 
 def test_a_resumed_run_keeps_its_crawl_and_asks_the_index_nothing(read):
-    read(CommonCrawlServer({OLDER: record(f"{SITE}/", "old")}), [f"{SITE}/"])
-    fake = CommonCrawlServer({NEWEST: record(f"{SITE}/", "new"), OLDER: record(f"{SITE}/", "old")})
+    old = record(f"{SITE}/", "old")
+    read(CommonCrawlServer({OLDER: old}), [f"{SITE}/"])
+    fake = CommonCrawlServer({NEWEST: record(f"{SITE}/", "new"), OLDER: old})
     assert read(fake, [f"{SITE}/"])[0].body == b"old"
     assert fake.index_requests == []
 
@@ -107,6 +115,7 @@ def test_the_real_record_by_byte_range(read):
         ("collinfo", server.Reply("<html>", 404), InputError, "not a list of crawls"),
         ("-index", server.Reply("<html>", 404), ForageError, "is not an index"),
         ("-index", server.Reply("", 403), ForageError, "keeps answering 403"),
+        ("-index", server.Reply('{"message": "Invalid match_type"}', 400), Unusable, "index refused"),
         ("page=0", server.Reply('{"url": "https://site.test/", "off'), ForageError, "cut short"),
         ("crawl-data", server.Reply("the whole file"), ForageError, "ignores byte ranges"),
         ("crawl-data", server.Reply(record(f"{SITE}/other"), 206), Unusable, "points at a record of"),
