@@ -1,8 +1,10 @@
-"""Writes a graph as JSON, GEXF or GraphML, one entry at a time."""
+"""Writes a graph as JSON, GEXF or GraphML, a few entries at a time."""
 
+import codecs
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any, Protocol
 from xml.sax.saxutils import escape, quoteattr
@@ -20,7 +22,7 @@ class Graph(Protocol):
     def publications(self) -> Iterable[tuple[str, dict[str, Any]]]: ...
 
 
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_ENTRIES_AT_ONCE = 50
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _PLAIN = re.compile(r"[\w /.,;-]*", re.ASCII)
 _NODE_FIELDS = {
@@ -45,12 +47,21 @@ def _json(graph: Graph) -> Iterator[str]:
     for name, entries in (("nodes", graph.nodes), ("edges", graph.edges), ("publications", graph.publications)):
         yield f'{opening}\n  "{name}": {{'
         opening, comma = ",", ""
-        for key, entry in entries():
-            text = orjson.dumps({key: entry}, option=orjson.OPT_INDENT_2).decode()[1:-2].replace("\n", "\n  ")
-            yield comma + (text if text.isascii() else _NOT_ASCII.sub(lambda run: json.dumps(run[0])[1:-1], text))
+        remaining = iter(entries())
+        while batch := dict(islice(remaining, _ENTRIES_AT_ONCE)):
+            whole = orjson.dumps({name: batch}, option=orjson.OPT_INDENT_2)
+            inside = whole[whole.index(b"{", 1) + 1 : -len(b"\n  }\n}")]
+            yield comma + inside.decode().encode("ascii", "json-escape").decode()
             comma = ","
         yield "\n  }" if comma else "}"
     yield "\n}\n"
+
+
+def _json_escape(error: Any) -> tuple[str, int]:
+    return json.dumps(error.object[error.start : error.end])[1:-1], error.end
+
+
+codecs.register_error("json-escape", _json_escape)
 
 
 def _gexf(graph: Graph) -> Iterator[str]:

@@ -19,6 +19,7 @@ UNRANKED = "N"
 _NUMBER = re.compile(r"-?\d+(?:-\d+)*")  # 2020, or 2020-3 for a part; 2020w and its like are side volumes
 _JOURNAL_NUMBER = re.compile(r"-?\d.*")
 _SIDE_TITLE = re.compile(r"\b(?:workshops|companion|adjunct|posters|demos|extended abstracts)\b", re.IGNORECASE)
+_LIKE_A_VENUE = re.compile(r"^\S*\bdb[/\\]")
 _RANK = re.compile(r"(?:ccf[ _-]?)?([A-Z][*+\d]{0,2})", re.IGNORECASE)
 
 
@@ -86,6 +87,8 @@ def _entries(text: str, name: str) -> Iterator[Entry]:
         headings = [cell.lower() for cell in cells]
         keys = [key for cell in cells if (key := venue_in(cell) or venue_in(cell.lower()))]
         if not keys:
+            if any(map(_RANK.fullmatch, cells)) and (mistyped := next(filter(_LIKE_A_VENUE.search, headings), None)):
+                raise InputError(f"{name}, line {number}: {mistyped!r} is not a dblp venue, such as db/conf/mm")
             rank_column = next((headings.index(word) for word in ("rank", "ccf") if word in headings), rank_column)
             continue
         candidates = cells if rank_column is None else cells[rank_column : rank_column + 1]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple, Self
 from urllib.parse import unquote
 
@@ -90,6 +90,7 @@ class Volume(NamedTuple):
     """The latest year of its papers, if the index tells."""
 
 
+@lru_cache(maxsize=20_000)
 def venue_of(volume: str) -> str:
     return "/".join(volume.split("/", 3)[:3])
 

@@ -212,3 +212,10 @@ def test_defaults():
 def test_mistaken_arguments(given_arguments, message):
     with pytest.raises(InputError, match=message):
         DblpArguments.read(given_arguments)
+
+
+@pytest.mark.parametrize("venue", ["db/cnof/mm", "db/journal/tog", "https://dblp.org/db/conf/", "db\\conf\\mm"])
+def test_a_mistyped_venue_is_not_dropped_from_the_ranks(tmp_path, venue):
+    (tmp_path / "ranks.csv").write_text(f"A,db/conf/eccv\nB,{venue}\n")
+    with pytest.raises(InputError, match=r"line 2: .* is not a dblp venue"):
+        Ranks.load(tmp_path / "ranks.csv")

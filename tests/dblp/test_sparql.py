@@ -1,4 +1,5 @@
 import re
+import zlib
 from urllib.parse import parse_qs
 
 import pytest
@@ -7,7 +8,7 @@ from crawlers.dblp.sources import queries
 from crawlers.dblp.sources.answers import Answers
 from crawlers.dblp.sources.sparql import Sparql
 from crawlers.dblp.variables import Freshness
-from crawlers.errors import ForageError
+from crawlers.errors import ForageError, InputError
 from tests.dblp.driver import fetch, grow, pairs, selected, undated
 from tests.dblp.library import Endpoint, Library, paper
 from tests.support.server import Reply
@@ -94,6 +95,16 @@ def test_the_cache_keeps_to_its_size(tmp_path):
         answers.put({str(number): list(range(number, 3000))})
     assert answers.get("0", 60) is None
     assert answers.get("59", 60)[0] == 59
+
+
+def test_a_damaged_answer_is_a_miss_and_a_damaged_cache_is_named(tmp_path):
+    path = tmp_path / "cache.sqlite"
+    Answers(path, "e").put({"a": [1], "b": [2]})
+    path.write_bytes(path.read_bytes().replace(zlib.compress(b"[1]", 1), zlib.compress(b"[1]", 1)[::-1]))
+    assert (Answers(path, "e").get("a", 60), Answers(path, "e").get("b", 60)) == (None, [2])
+    path.write_bytes(path.read_bytes()[:4096].ljust(path.stat().st_size, b"x"))
+    with pytest.raises(InputError, match="cannot use the cache"):
+        Answers(path, "e").get("b", 60)
 
 
 def test_dblps_own_rdf(tmp_path, serve):
