@@ -3,6 +3,7 @@
 import zlib
 from collections import OrderedDict
 from collections.abc import Callable, Iterable
+from itertools import chain, islice
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -20,6 +21,7 @@ PAGES_IN_MEMORY = 8192
 """The links of pages that no ant has stood on for longer are read back from the run's database."""
 
 _BLOCK = 256
+_PAGES_AT_ONCE = 1024
 _UNVOUCHED = 0.02
 """As much doubt as a worthless page of 50 links casts on each, so that one long list does not vouch for much."""
 _EVIDENT = 1.0
@@ -96,9 +98,7 @@ class Ground:
         if (links := self._links.get(place)) is None:
             links = self._stored_links(place)
         self._keep(place, links)
-        while self._any_moved and (moved := self._moved_to[links] != NOWHERE).any():
-            links = np.where(moved, self._moved_to[links], links)
-        return links
+        return self._followed(links)
 
     def mark(self, place: int, state: int) -> None:
         self.state[place] = state
@@ -118,8 +118,9 @@ class Ground:
         if self.state[source] == KNOWN:
             links = self.links(source)
             links = links[(self.state[links] == UNSEEN) & (self._lure[links] < pull)]
-            self._lure[links] = pull
-            self._appraise(links)
+            if len(links):
+                self._lure[links] = pull
+                self._appraise(links)
 
     def clear_lures(self) -> None:
         lured = np.flatnonzero(self._lure).astype(np.int32)
@@ -135,7 +136,7 @@ class Ground:
         elif sight.score is not None:
             self._keep(place, sight.links)
             links = self.links(place)
-            self._weigh(sight, links)
+            self._weigh([sight._replace(links=links)])
             self.state[links[self.state[links] == SPURNED]] = UNSEEN
             self._appraise(links)
         self._shorten_from([place])
@@ -143,12 +144,12 @@ class Ground:
     def recall(self, sights: Iterable[Sight]) -> None:
         """Learn a whole saved crawl, working out depths and promises once, at the end."""
         moves = []
-        for sight in sights:
-            self.state[sight.place] = DEAD if sight.score is None else KNOWN
-            if sight.moved_to is not None:
-                moves.append((sight.place, sight.moved_to))
-            elif sight.score is not None:
-                self._weigh(sight, sight.links)
+        remaining = iter(sights)
+        while batch := list(islice(remaining, _PAGES_AT_ONCE)):
+            self.state[[sight.place for sight in batch]] = [DEAD if sight.score is None else KNOWN for sight in batch]
+            moves += [(sight.place, sight.moved_to) for sight in batch if sight.moved_to is not None]
+            if pages := [sight for sight in batch if sight.score is not None]:
+                self._weigh(pages)
         for move in moves:
             self._move(*move)
         self._shorten_from(np.flatnonzero(self.depth == 0).tolist())
@@ -185,24 +186,29 @@ class Ground:
         if len(self._links) > PAGES_IN_MEMORY:
             self._links.popitem(last=False)
 
-    def _appraise(self, places: Places) -> None:
+    def _followed(self, links: Places) -> Places:
+        while self._any_moved and (moved := self._moved_to[links] != NOWHERE).any():
+            links = np.where(moved, self._moved_to[links], links)
+        return links
+
+    def _appraise(self, links: Places) -> None:
+        places = links.astype(np.intp)  # or each look-up below would convert them
         looks = (self._anchor_look[places] + self._url_look[places]) / 2
         evident = looks + self._praise[places] / (self._voices[places] + _UNVOUCHED)
         lure = self._lure[places] * np.minimum(np.maximum(1 - evident / _EVIDENT, 0), 1)
         promise = evident + lure - self._doubt[places]
         self.promise[places] = promise
-        self._open[places] = np.where(self.state[places] == UNSEEN, promise, -np.inf)
-        np.maximum.at(self._ceilings, places // _BLOCK, self._open[places])
+        self._open[places] = still_open = np.where(self.state[places] == UNSEEN, promise, -np.inf)
+        np.maximum.at(self._ceilings, places // _BLOCK, still_open)
 
-    def _weigh(self, sight: Sight, links: Places) -> None:
+    def _weigh(self, pages: list[Sight]) -> None:
         """A page speaks for each of its links, the louder the fewer it has."""
-        assert sight.score is not None
-        self.score[sight.place] = sight.score
-        if len(links):
-            at = links.astype(np.intp)
-            self._anchor_look[at] = np.maximum(self._anchor_look[at], sight.looks)
-            self._praise[at] += sight.score / len(at)
-            self._voices[at] += 1 / len(at)
+        scores, counts = np.array([page.score for page in pages]), np.array([len(page.links) for page in pages])
+        self.score[[page.place for page in pages]] = scores
+        at, shares = np.concatenate([page.links for page in pages], dtype=np.intp), np.maximum(counts, 1)
+        np.maximum.at(self._anchor_look, at, np.concatenate([page.looks for page in pages], dtype=np.float32))
+        np.add.at(self._praise, at, (scores / shares).astype(np.float32).repeat(counts))
+        np.add.at(self._voices, at, (1 / shares).astype(np.float32).repeat(counts))
 
     def _move(self, place: int, moved_to: int) -> int:
         """A redirect is no step: the place where it ends, which is returned, takes over what was known of this one."""
@@ -216,9 +222,20 @@ class Ground:
         return target
 
     def _shorten_from(self, starts: list[int]) -> None:
-        queue = [place for place in starts if self.state[place] == KNOWN]
-        for place in queue:
-            links, depth = self.links(place), self.depth[place] + 1
-            if len(nearer := links[self.depth[links] > depth]):
-                self.depth[nearer], self.parent[nearer] = depth, place
-                queue += nearer[self.state[nearer] == KNOWN].tolist()
+        """Breadth first from places of one depth."""
+        level = [place for place in starts if self.state[place] == KNOWN]
+        while level:
+            batches = (level[start : start + _PAGES_AT_ONCE] for start in range(0, len(level), _PAGES_AT_ONCE))
+            level = list(chain.from_iterable(map(self._shorten_links, batches)))
+
+    def _shorten_links(self, pages: list[int]) -> list[int]:
+        """Returns the known pages that these have brought nearer. The first page to link to a place is its parent."""
+        each = [self._links[page] if page in self._links else self._stored_links(page) for page in pages]
+        links, depth = self._followed(np.concatenate(each)), self.depth[pages[0]] + 1
+        if not len(far := (self.depth[links] > depth).nonzero()[0]):
+            return []
+        far = far[np.sort(np.unique(links[far], return_index=True)[1])]
+        nearer = links[far]
+        self.depth[nearer], self.parent[nearer] = depth, np.repeat(pages, list(map(len, each)))[far]
+        known: list[int] = nearer[self.state[nearer] == KNOWN].tolist()
+        return known

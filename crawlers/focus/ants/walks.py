@@ -132,21 +132,22 @@ class Walks:
             return None
         links, trails = ground.links(here), self._trails.leaving(here)
         states, bar = ground.state[links], best_promise - DETOUR
-        known, unseen = links[(states == KNOWN) & ~np.isin(links, ant.path)], links[states == UNSEEN]
+        passed, unseen = set(ant.path), links[states == UNSEEN]
+        onward = [place for place in links[states == KNOWN].tolist() if place not in passed]
         options = []
         if len(unseen):
             options.append(self._draw(unseen, ground.promise[unseen]))
-        if len(known):
+        if onward:
+            known = np.array(onward)
             appeal = np.maximum(ground.promise[known], -1) + KNOWN_PAGE_PULL * ground.score[known]
             worth = bar + KNOWN_PAGE_PULL * (appeal - appeal.max())
             if trails:
-                worth += self._pull(np.array([trails.get(place, 0.0) for place in known.tolist()]))
+                worth += self._pull(np.array([trails.get(place, 0.0) for place in onward]))
             options.append(self._draw(known, worth))
         if not options:
             return None
         # The two kinds meet one to one, or a page's many dull links would always outvote its one trail.
-        worths = np.array([worth for _, worth in options])
-        place, its_worth = self._draw(np.array([place for place, _ in options]), worths)
+        place, its_worth = self._draw(*zip(*options, strict=True))
         return place if its_worth >= bar - DETOUR else None
 
     def _pull(self, laid: Any) -> Any:
