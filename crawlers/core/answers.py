@@ -14,7 +14,7 @@ from crawlers.core.interruptions import BadStatus, Transient
 from crawlers.errors import Unusable
 from crawlers.web.urls import resolve
 
-_REDIRECTS = {301, 302, 303, 307, 308}
+REDIRECTS = {301, 302, 303, 307, 308}
 _ASCII = bytes(range(0x20, 0x7F))
 
 
@@ -27,7 +27,7 @@ class AnswerRules:
 
     def redirect(self, response: Response, via: Sequence[str]) -> str | None:
         """Where the answer leads, after the hops in `via`; None if it is no redirect."""
-        location = response.headers.get("Location") if response.status in _REDIRECTS else None
+        location = response.headers.get("Location") if response.status in REDIRECTS else None
         if not location:
             return None
         target = quote_from_bytes(location, safe=_ASCII)

@@ -132,8 +132,9 @@ class Crawl:
 
     def wake(self) -> None:
         """Have the engine ask the scheduler again. Scrapy has no public call for it, and polls only every 5 s."""
-        if slot := self.crawler.engine._slot:
-            slot.nextcall.schedule()
+        engine = self.crawler.engine
+        if engine._slot and engine.scraper.slot:  # else it is still opening, and asks by itself
+            engine._slot.nextcall.schedule()
 
     def budget_left(self) -> bool:
         limit = self.spider.args.max_pages

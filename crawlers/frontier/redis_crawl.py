@@ -29,7 +29,8 @@ def connect(url: str) -> Any:
         client = redis.Redis.from_url(url, socket_timeout=30, socket_connect_timeout=5, retry=Retry(NoBackoff(), 0))
         server = client.info()
     except (ValueError, TypeError):
-        raise InputError("REDIS_URL is not an address such as redis://:password@host:6379/0") from None
+        advice = "in a password, write / as %2F, # as %23 and ? as %3F"
+        raise InputError(f"REDIS_URL is not an address such as redis://host:6379/0 ({advice})") from None
     except redis.RedisError as error:
         raise ForageError(f"cannot connect to Redis: {error}") from None
     if int(str(server["redis_version"]).partition(".")[0]) < 7:

@@ -111,10 +111,10 @@ class SqliteFrontier(Frontier):
 
     def rescore(self, priorities: Mapping[bytes, float]) -> None:
         sql = "SELECT id, host FROM tasks WHERE key = ? AND state = 0"
-        rows = [(new, *row) for key, new in priorities.items() if (row := self._db.execute(sql, (key,)).fetchone())]
+        rows = [(new, row) for key, new in priorities.items() if (row := self._db.execute(sql, (key,)).fetchone())]
         with transaction(self._db):
-            self._db.executemany("UPDATE tasks SET priority = ? WHERE id = ?", (row[:2] for row in rows))
-        for host in {row[2] for row in rows}:
+            self._db.executemany("UPDATE tasks SET priority = ? WHERE id = ?", ((new, row[0]) for new, row in rows))
+        for host in {row[1] for _, row in rows}:
             self._refresh(host)
 
     def drop(self, host: str) -> None:

@@ -25,6 +25,7 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 
+from crawlers.core.answers import REDIRECTS
 from crawlers.core.crawl import crawl_of
 from crawlers.middlewares.cachefile import CacheFile, Entry
 
@@ -36,7 +37,6 @@ _VALIDATORS = {"Etag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 _NOT_KEPT = {"Set-Cookie", "Content-Length", "Content-Encoding", "Transfer-Encoding", "Connection", "Keep-Alive"}
 _APACHE_TAG = re.compile(r'^(.+)-(?:gzip|br)"$')
 """Apache adds the coding to the ETag of what it compresses, and then knows it only without."""
-_REDIRECTS = {301, 302, 303, 307, 308}
 
 
 class CacheMiddleware:
@@ -126,7 +126,7 @@ def _worth_keeping(request: Request, response: Response) -> bool:
     if b"*" in b",".join(response.headers.getlist("Vary")):
         return False
     if _stated(request.meta):
-        return response.status == 200 or response.status in _REDIRECTS
+        return response.status == 200 or response.status in REDIRECTS
     forbidden = b"no-store" in b",".join(response.headers.getlist("Cache-Control")).lower()
     return response.status == 200 and not forbidden and any(name in response.headers for name in _VALIDATORS)
 

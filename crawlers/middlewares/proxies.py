@@ -2,7 +2,8 @@
 
 import logging
 import re
-from dataclasses import dataclass
+from collections import deque
+from dataclasses import dataclass, field
 from time import monotonic
 from typing import Self
 from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
@@ -38,6 +39,8 @@ class Proxy:
     resting_until: float = 0.0
     used: float = 0.0
     last_error: str = ""
+    failed: deque[str] = field(default_factory=lambda: deque(maxlen=100))
+    """The last URLs that failed here, so that their retries go another way."""
 
 
 class ProxyMiddleware:
@@ -62,7 +65,7 @@ class ProxyMiddleware:
         # HTTPS_PROXY alone was not meant for a plain server on this machine, and could not reach it.
         local = scheme == "http" and self._variables.keys() - {"no"} == {"https"} and _LOOPBACK.fullmatch(host)
         if not local and not proxy_bypass_environment(host, self._variables):
-            proxy = await self._pick(self._pools[scheme])
+            proxy = await self._pick(self._pools[scheme], request.url)
             request.meta["proxy"], request.meta["proxy_in_use"] = proxy.url, proxy
 
     def process_response(self, request: Request, response: Response) -> Response:
@@ -70,7 +73,7 @@ class ProxyMiddleware:
             proxy.strikes = 0
             proxy.answers += 1
             if response.status in (502, 503, 504):
-                self._rest(proxy, 0, f"HTTP {response.status}")
+                self._rest(proxy, request.url, 0, f"HTTP {response.status}")
             else:
                 proxy.rests = 0
         return response
@@ -78,7 +81,7 @@ class ProxyMiddleware:
     def process_exception(self, request: Request, exception: Exception) -> Request | None:
         proxy = request.meta.pop("proxy_in_use", None)
         if proxy and isinstance(exception, ProxyDown):
-            self._rest(proxy, 1, str(exception))
+            self._rest(proxy, request.url, 1, str(exception))
             before = request.meta.setdefault("proxy_refusals", set())
             before.add((proxy.name, proxy.answers))
             # Refused again and again by a proxy that served others in between: the site answers 407, or stalls TLS.
@@ -86,16 +89,16 @@ class ProxyMiddleware:
                 raise Unusable(f"no proxy gets this page: {exception}", may_pass=True)
             return request.copy()
         if proxy and isinstance(exception, Transient):  # inside an https tunnel, the site is as likely at fault
-            self._rest(proxy, 1 / 3 if request.url.startswith("http:") else 0, str(exception))
+            self._rest(proxy, request.url, 1 / 3 if request.url.startswith("http:") else 0, str(exception))
         return None
 
-    async def _pick(self, pool: list[Proxy]) -> Proxy:
+    async def _pick(self, pool: list[Proxy], url: str) -> Proxy:
         """The longest unused of those that are not resting. A dead one gets another try after each rest."""
         while alive := [proxy for proxy in pool if proxy.strikes < DEAD_AFTER]:
             now = monotonic()
             usable = [p for p in pool if p.resting_until <= now] or [p for p in alive if p.strikes < 1]
             if usable:
-                proxy = min(usable, key=lambda proxy: proxy.used)
+                proxy = min(usable, key=lambda proxy: (url in proxy.failed, proxy.used))
                 proxy.used = now
                 return proxy
             await self._crawl.sleep(min(min(proxy.resting_until for proxy in alive) - now, 8 * self._backoff))
@@ -103,7 +106,8 @@ class ProxyMiddleware:
         which = "the proxy is" if len(pool) == 1 else f"all {len(pool)} proxies are"
         raise ForageError(f"{which} dead, and nothing is sent direct ({pool[0].name}: {pool[0].last_error})")
 
-    def _rest(self, proxy: Proxy, strike: float, why: str) -> None:
+    def _rest(self, proxy: Proxy, url: str, strike: float, why: str) -> None:
+        proxy.failed.append(url)
         now = monotonic()
         if proxy.resting_until > now and proxy.strikes >= 1:  # requests that were already on their way count once
             return

@@ -175,3 +175,12 @@ def test_waiting_for_its_host_does_not_clear_a_task_that_kills_workers(redis_ser
         frontier.close()
         crawl.run("beat", "another worker", 0)
     assert crawl.tally() == Tally(waiting=0, leased=0, done=0, failed=1)
+
+
+@pytest.mark.parametrize("answered", [False, True])
+def test_crawl_delay_holds_after_a_death(open_frontier, answered):
+    frontier = open_frontier()
+    assert frontier.claim_turn("a.test", 0, 60) == 0
+    if answered:
+        frontier.end_turn("a.test", 120)
+    assert open_frontier().claim_turn("a.test", 0, 60) > (90 if answered else 30)

@@ -98,6 +98,8 @@ def test_bad_answers_cost_only_their_own_page(plain, serve):
         "/bomb": (Reply(gzip.compress(b"0" * 20_000_000), headers={"Content-Encoding": "gzip"}), "too large"),
         "/half": (Reply(gzip.compress(b"words " * 99)[:-12], headers={"Content-Encoding": "gzip"}), "bad encoding"),
         "/liar": (Reply("plain", headers={"Content-Encoding": "br"}), "bad encoding"),
+        "/parser": ("break the parser", "error in the crawler"),
+        "/zstd": (Reply(b"\x28\xb5\x2f\xfd...", headers={"Content-Encoding": "zstd"}), "bad encoding"),
         "/anubis": ("<title>Making sure you&#39;re not a bot!</title>", "bot challenge"),
         "/cloudflare": (Reply(status=403, headers={"cf-mitigated": "challenge"}), "bot challenge"),
     }

@@ -1,15 +1,21 @@
 """The address guard, certificates, proxies and passwords."""
 
+import asyncio
 import base64
 import gzip
 import ssl
+from types import SimpleNamespace
 
 import pytest
 import trustme
+from scrapy import Request
+from scrapy.http import Response
 from scrapy.settings import Settings
 
 from crawlers.core.guard import is_public
-from crawlers.errors import InputError
+from crawlers.core.interruptions import ProxyDown
+from crawlers.errors import InputError, Unusable
+from crawlers.middlewares.proxies import DEAD_AFTER, ProxyMiddleware
 from crawlers.middlewares.proxy_addresses import proxy_for, read_proxies, read_proxy, read_variables
 from crawlers.secrets import conceal_in, printable
 from tests.core.sites import links, paths, reasons, tree
@@ -171,3 +177,32 @@ def test_a_port_before_an_at_sign_is_no_password():
     url = "http://a.test:8000/people/@name"
     conceal_in(url)
     assert printable(url) == url
+
+
+def rotation(proxies):
+    middleware = ProxyMiddleware(SimpleNamespace(settings=Settings({"PROXIES": proxies, "RETRY_BACKOFF": 0})))
+
+    def send(request):
+        asyncio.run(middleware.process_request(request))
+        return request
+
+    return middleware, send
+
+
+def test_a_retry_avoids_the_proxy_that_failed_it():
+    middleware, send = rotation("a.test:1 b.test:1")
+    failed = send(Request("http://site.test/page"))
+    middleware.process_response(failed, Response(failed.url, status=502))
+    send(Request("http://site.test/other"))
+    assert send(Request(failed.url)).meta["proxy"] != failed.meta["proxy"]
+
+
+def test_a_page_that_a_working_proxy_keeps_refusing_is_given_up_on():
+    middleware, send = rotation("a.test:1")
+    request = Request("http://site.test/refused")
+    for _ in range(DEAD_AFTER - 1):
+        request = middleware.process_exception(send(request), ProxyDown("HTTP 407"))
+        other = send(Request("http://site.test/other"))
+        middleware.process_response(other, Response(other.url))
+    with pytest.raises(Unusable, match="no proxy gets this page"):
+        middleware.process_exception(send(request), ProxyDown("HTTP 407"))

@@ -1,5 +1,6 @@
 """The smallest spider that follows links, so that tests of the core see nothing but the core."""
 
+import gzip
 import os
 import re
 
@@ -23,6 +24,8 @@ class PlainSpider(ForageSpider):
     def parse_page(self, response, task):
         if response.text == "crash the process":
             os._exit(9)
+        if response.text == "break the parser":
+            raise gzip.BadGzipFile
         yield {"url": response.url, "body": response.text}
         for reference in re.findall(r'href="([^"]*)"', response.text):
             if url := resolve(reference, response.url):
