@@ -59,9 +59,10 @@ class _OnePage(JsonldSpider):
         return
         yield
 
-    def failed(self, task: Task, reason: Unusable) -> list[Output]:
+    async def failed(self, task: Task, reason: Unusable) -> AsyncIterator[Output]:
         self.reason = str(reason)
-        return []
+        return
+        yield
 
 
 class Command(PlainCommand):

@@ -55,12 +55,9 @@ def conclude(crawl: "Crawl") -> int:
 
 def _describe(crawl: "Crawl") -> int:
     ended, counts = how_it_ended(crawl), crawl.counts
-    if crawl.frontier.shared:
-        fetched = bool(crawl.frontier.tally().done)
-    else:
-        fetched = bool(counts["pages"] or counts["items"])
-        fetched &= crawl.spider.fetched_anything() or ended == "budget" or not crawl.ledger.causes()
-    if not fetched and ended not in ("interrupted", "waiting"):
+    fetched = bool(counts["pages"] or counts["items"])
+    fetched &= crawl.spider.fetched_anything() or ended == "budget" or not crawl.ledger.causes()
+    if not (fetched or ended in ("interrupted", "waiting") or _others_fetched(crawl)):
         raise crawl.error or ForageError(_why_nothing(crawl, ended))
     cached = f" ({counts['pages from cache']:,} from the cache)" if counts["pages from cache"] else ""
     crawl.say(
@@ -78,6 +75,14 @@ def _describe(crawl: "Crawl") -> int:
     report = "; open report.html there" if (crawl.folder.path / "report.html").exists() else ""
     crawl.say(f"Results are in {crawl.folder.path}{report}")
     return _say_what_is_left(crawl, ended)
+
+
+def _others_fetched(crawl: "Crawl") -> bool:
+    """Whether a shared crawl has done more than this worker has, whose own share may be only redirects or sitemaps."""
+    if not crawl.frontier.shared:
+        return False
+    own: int = crawl.db.execute("SELECT count(*) FROM visits WHERE verdict = 'done'").fetchone()[0]
+    return crawl.frontier.tally().done > own
 
 
 def _say_what_is_left(crawl: "Crawl", ended: str) -> int:

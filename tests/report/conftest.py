@@ -14,6 +14,7 @@ from tests.report.browser import Report, chromium, find_chromium
 from tests.support.crawl import ROOT, environment
 from tests.support.neo4j import neo4j, neo4j_server  # noqa: F401
 from tests.support.postgres import postgres  # noqa: F401
+from tests.support.redis import redis_server  # noqa: F401
 from tests.support.server import Site
 from tests.support.shared import missing
 

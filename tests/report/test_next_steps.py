@@ -2,6 +2,8 @@
 
 import json
 
+from tests.support.server import Reply
+
 PLAIN = {"SPIDER_MODULES": "tests.core.spiders"}
 
 
@@ -27,3 +29,17 @@ def test_status_alone_lists_the_runs_and_leaves_them_as_they_were(crawl, serve):
     ]
     assert crawl.command("status", "results/one").code == 0
     assert set(run.out.iterdir()) == files
+
+
+def test_a_shared_crawl_that_got_only_a_redirect_fails_but_a_late_worker_does_not(crawl, serve, redis_server):
+    site = serve({"/": "page", "/moved": Reply(status=302, headers={"Location": "/gone"})})
+    shared = {"settings": PLAIN, "env": {"REDIS_URL": redis_server.url}}
+    lost = crawl("PlainSpider", start_urls=f"{site.url}/moved", out="lost", **shared)
+    assert (lost.code, "nothing was fetched" in lost.output) == (1, True)
+    assert [crawl("PlainSpider", start_urls=site.url, out=out, **shared).code for out in ("first", "late")] == [0, 0]
+    assert site.log.count("/") == 1
+
+
+def test_status_does_not_call_a_crawl_finished_that_fetched_nothing(crawl, serve):
+    assert crawl("PlainSpider", start_urls=f"{serve({}).url}/gone", settings=PLAIN).code == 1
+    assert crawl.command("status", "run").output.startswith("run (PlainSpider): ended without reading a page")
