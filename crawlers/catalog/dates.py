@@ -2,72 +2,21 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from datetime import date
-from functools import lru_cache
-from importlib import import_module
 
 from selectolax.lexbor import LexborNode
 
 from crawlers.catalog.article import Article
 from crawlers.catalog.markup import Markup, Thing
 from crawlers.catalog.text import one_line
+from crawlers.dates import parse_date
 
-_ISO = re.compile(r"(?<!\d)((?:19|20)\d\d)[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)(?!\d)")
-_NUMERIC = re.compile(r"(?<![\d.])(\d\d?)([-/.]) ?(\d\d?)\2 ?((?:19|20)\d\d)(?!\d)")
-_DAY = r"(\d\d?)(?:st|nd|rd|th|er|\.|º)?"
-_MONTH = r"([^\W\d_]{3,12})\.?"
-_YEAR = r"((?:19|20)\d\d)(?!\d)"
-_DAY_FIRST = re.compile(rf"(?<!\d){_DAY}[ -](?:de |of )?{_MONTH},?[ -](?:de )?{_YEAR}")
-_MONTH_FIRST = re.compile(rf"\b{_MONTH} {_DAY},? {_YEAR}")
 _METAS = ("article:published_time", "og:published_time", "date", "dc.date", "dc.date.issued", "dcterms.created")
 _DATED = (
     "[itemprop~=datePublished], .published, .dt-published, time, [class*=date i], [class*=meta i], [class*=byline i]"
 )
 _CHANGED = re.compile(r"updated|modified", re.IGNORECASE)
-_LANGUAGES = ("en", "de", "fr", "es", "it", "pt", "nl", "pl", "ru")
-_MONTHS = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-]
 _MAX_DATE_TEXT = 300
 _MAX_BYLINE = 60
-
-
-def parse_date(text: str, language: str = "") -> str | None:
-    """The first date in `text`, as YYYY-MM-DD. 01/02/2024 is read only where the page's language settles it."""
-    text = one_line(text[: 10 * _MAX_DATE_TEXT])[:_MAX_DATE_TEXT]
-    if match := _ISO.search(text):
-        return _valid(*map(int, match.groups()))
-    for pattern, day, name in ((_DAY_FIRST, 1, 2), (_MONTH_FIRST, 2, 1)):
-        for match in pattern.finditer(text):
-            if month := _month(match[name].casefold(), language):
-                return _valid(int(match[3]), month, int(match[day]))
-    if match := _NUMERIC.search(text):
-        first, second, year = int(match[1]), int(match[3]), int(match[4])
-        locale = language.lower().replace("_", "-")
-        if second > 12 or (first <= 12 and match[2] != "." and locale == "en-us"):
-            return _valid(year, first, second)
-        if first > 12 or first == second or match[2] == "." or locale not in ("", "en"):
-            return _valid(year, second, first)
-    return None
-
-
-def _valid(year: int, month: int, day: int) -> str | None:
-    try:
-        return date(year, month, day).isoformat()
-    except ValueError:
-        return None
 
 
 def published(url: str, markup: Markup, posting: Thing | None, article: Article) -> str | None:
@@ -103,16 +52,3 @@ def _dated(nodes: list[LexborNode]) -> Iterator[str]:
         yield from filter(None, map(node.attrs.get, ("datetime", "content", "title")))
         if len(text := one_line(node.text(separator=" "))) <= _MAX_DATE_TEXT:
             yield text
-
-
-@lru_cache(maxsize=1024)
-def _month(name: str, language: str) -> int | None:
-    """The month of that name in the page's language or a widely written one, by dateparser's tables from CLDR."""
-    own = re.split(r"[-_]", language.lower())[0]
-    for code in filter(re.compile("[a-z]{2,3}").fullmatch, (own, *_LANGUAGES)):
-        with suppress(ModuleNotFoundError):
-            names = import_module(f"dateparser.data.date_translation_data.{code}").info
-            for number, month in enumerate(_MONTHS, 1):
-                if name in (spelling.casefold().rstrip(".") for spelling in names[month]):
-                    return number
-    return None

@@ -6,31 +6,45 @@ from dataclasses import dataclass
 from selectolax.lexbor import LexborNode
 
 from crawlers.catalog.article import BODIES, TITLE_SEPARATOR, Article, find_article, leads_home, link_of
-from crawlers.catalog.dates import parse_date, published
+from crawlers.catalog.dates import published
 from crawlers.catalog.markup import Markup, Thing
 from crawlers.catalog.pictures import Picture, pictures_in
 from crawlers.catalog.reading import Reading
+from crawlers.catalog.standing import is_standing
 from crawlers.catalog.text import one_line
-from crawlers.web.page import Page
+from crawlers.dates import MONTHS, parse_date
+from crawlers.web.page import Link, Page
 from crawlers.web.urls import host_of
 
 _POSTING = ("article", "posting", "recipe", "report", "review", "howto")
-_MONTH = "(?:january|february|march|april|may|june|july|august|september|october|november|december)"
+_MONTH = "|".join(MONTHS)
 _LISTING_URL = re.compile(
     rf"/(?:19|20)\d\d(?:[/-](?:\d\d?|{_MONTH})){{0,2}}/?$|/page[/-]?\d+(?:/|\.html)?$"
     r"|/(?:category|categories|tags?|authors?|search/label)(?:/[^/?]+)?/?$|_archive\.html$|/(?:archives?|search)/?(?:\?|$)"
     r"|/(?:archives?|categories|tags|authors|sitemap)(?:/index)?\.html?$"
-    r"|[?&](?:cat|tag|paged?|author|m|s|updated-max)=",
+    r"|[?&](?:cat|tag|paged?|author|s|updated-max)=|[?&]m=\d{4}",
     re.IGNORECASE,
 )
-_LISTING_CLASSES = {"archive", "category", "tag", "search", "paged", "home-template", "tag-template", "hfeed"}
+_DATED_URL = re.compile(r"/(?:19|20)\d\d/")
+_HEADINGS = ("h1", "h2", "h3", "h4")
+_LISTING_CLASSES = {
+    "archive",
+    "feed-view",
+    "category",
+    "tag",
+    "search",
+    "paged",
+    "home-template",
+    "tag-template",
+    "hfeed",
+}
 _POST_CLASSES = {"single", "single-post", "post-template", "item-view"}
 
 
 @dataclass(frozen=True, slots=True)
 class Post:
     is_post: bool
-    """False for a listing: a front page, an archive, a category, search results."""
+    """False for a listing: a front page, an archive, a category, search results. Also for "About" and the like."""
     title: str
     text: str
     date: str | None
@@ -60,7 +74,19 @@ def read_post(reading: Reading, *, is_front: bool = False) -> Post:
     text = "\n".join(reading.texts("text_xpath")) or article.text
     pictures = reading.pictures("imageurl_xpath") or _pictures(page, article, posting)
     is_post = bool(text or pictures) and _evidence(page, markup, posting, article, date, is_front) > 0
+    is_post = is_post and not is_standing(page, title, text, is_dated=date is not None)
     return Post(is_post, title, text, date if is_post else None, pictures)
+
+
+def promise_of(url: str, links: list[Link]) -> int:
+    """A link's priority. Likely posts go first and listings last, so that a small budget is spent on posts."""
+    if _LISTING_URL.search(url):
+        return -1
+    for link in links[:3]:
+        parent, child = link.node.parent, link.node.child
+        if "bookmark" in link.rel or (parent and parent.tag in _HEADINGS) or (child and child.tag in _HEADINGS):
+            return 1
+    return int(bool(_DATED_URL.search(url)))
 
 
 def _without_site(title: str, markup: Markup) -> str:

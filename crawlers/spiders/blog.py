@@ -6,7 +6,7 @@ from pydantic import Field
 
 from crawlers.bases.catalog.spider import CatalogArguments, CatalogSpider
 from crawlers.catalog.navigation import Home, declared_next
-from crawlers.catalog.posts import read_post
+from crawlers.catalog.posts import promise_of, read_post
 from crawlers.catalog.reading import Reading
 from crawlers.catalog.seeds import Kind
 from crawlers.outputs import Count, Output, Task
@@ -41,7 +41,7 @@ class BlogSpider(CatalogSpider[BlogArguments]):
         if not post.is_post:
             reading.matched.clear()  # A post's rules need not match here.
         if self.may_go_deeper(task):
-            for output in self.wander(page, task, lambda url, _: self.follow(task, url)):
+            for output in self.wander(page, task, lambda url, links: self.follow(task, url, promise_of(url, links))):
                 yield output
             for url in (*declared_next(page), *reading.links("detailurl_xpath"), *reading.links("nextpage_xpath")):
                 if self.allows(url, task):

@@ -1,3 +1,6 @@
+import zlib
+
+from tests.catalog.engines import ENGINES
 from tests.catalog.pages import image, links, prose
 from tests.support.server import redirect
 
@@ -61,3 +64,29 @@ def test_depth_listings_settings_and_a_blog_that_moved(serve, crawl, tmp_path):
     assert not {"/shop", "/bob/", "/ann/post-3/"} & set(site.log)
     assert len(list(tmp_path.glob("kept/*/*.png"))) == 5
     assert "Found 2 posts" in run.output
+
+
+def test_blogs_of_the_common_engines(serve, crawl):
+    sites = {serve(engine.pages()): engine for engine in ENGINES}
+    run = crawl("BlogSpider", start_urls=" ".join(site.url for site in sites))
+    expected = [site.url + engine.path(n) for site, engine in sites.items() for n in range(1, 6)]
+    assert sorted(item["url"] for item in run.items()) == sorted(expected), run.output
+    assert not run.failed()
+    assert all(sorted(site.log) == sorted(site.pages) for site in sites)
+
+
+def test_a_small_budget_gives_whole_posts_and_a_larger_one_the_rest(serve, crawl):
+    def gallery(n):
+        return post(n, "".join(f'<img src="/{n}-{m}.png">' for m in range(25 if n == 1 else 6)))
+
+    menu = [f"/ann/tag/{n}/" for n in range(30)]
+    pages = {"/ann/": links(*menu) + listing(*range(1, 7))} | dict.fromkeys(menu, listing(1, 2))
+    pages |= {f"/ann/post-{n}/": gallery(n) for n in range(1, 7)}
+    site = serve(
+        lambda hit: image(shade=zlib.crc32(hit.path.encode()) % 60000) if ".png" in hit.path else pages.get(hit.path)
+    )
+    first = crawl("BlogSpider", start_urls=f"{site.url}/ann/", max_pages=20)
+    assert ([len(item["images"]) for item in first.items()], len(site.log)) == ([7, 7], 20), first.output
+    assert "-a images=0" in first.output
+    rest = crawl("BlogSpider", start_urls=f"{site.url}/ann/", max_pages=500)
+    assert sorted(len(item["images"]) for item in rest.items()) == [7] * 5 + [26]

@@ -1,8 +1,9 @@
 import pytest
 
-from crawlers.catalog.dates import parse_date
 from crawlers.catalog.navigation import Home, is_errand
 from crawlers.catalog.posts import read_post
+from crawlers.dates import parse_date
+from tests.catalog.engines import ENGINES, lines, title
 from tests.catalog.pages import ld, links, prose, reading
 
 BLOG = "https://blog.example"
@@ -148,3 +149,44 @@ def test_errands():
     ]
     assert all(is_errand(BLOG + path) for path in errands)
     assert not any(is_errand(BLOG + path) for path in ["/garden-cart", "/cart/oak", "/feed-the-birds", "/accounting"])
+
+
+@pytest.mark.parametrize("engine", ENGINES, ids=lambda engine: type(engine).__name__)
+def test_the_common_engines(engine):
+    read = {path: read_post(reading(html, BLOG + path), is_front=path == "/") for path, html in engine.pages().items()}
+    found = {path: (each.title, each.date, each.text.split("\n")) for path, each in read.items() if each.is_post}
+    assert found == {engine.path(n): (title(n), f"2021-03-0{n}", lines(n)) for n in range(1, 6)}
+
+
+def test_bloggers_mobile_address_is_not_a_month():
+    html = f"<title>A walk</title><h1>A walk</h1>{prose('hills')}"
+    assert read_post(reading(html, f"{BLOG}/2021/03/a-walk.html?m=1")).is_post
+    assert not read_post(reading(html, f"{BLOG}/?m=202103")).is_post
+
+
+@pytest.mark.parametrize(
+    ("path", "name", "extra", "is_post"),
+    [
+        ("/about", "About", "", False),
+        ("/about", "About", "<time>2020-01-01</time>", False),
+        ("/pages/privacy-policy.html", "Your data", "", False),
+        ("/wer/", "Wer wir sind", '<nav><a href="/">Start</a><a href="/wer/">Wer wir sind</a></nav>', False),
+        ("/wer/", "Wer wir sind", '<nav class="breadcrumbs"><a href="/wer/">Wer wir sind</a></nav>', True),
+        ("/a-walk", "A walk", '<time>2020-01-01</time><nav><a href="/a-walk">A walk</a></nav>', True),
+        ("/a-walk", "A walk", '<nav><a href="#top">A walk</a></nav>', True),
+        ("/a-walk", "A walk", '<aside><nav><a href="/a-walk">A walk</a></nav></aside>', True),
+        ("/contact", "Contact", "<time>2020-01-01</time>", True),
+        ("/2020/01/contact", "Contact", "", True),
+        ("/about-hills", "About hills", "", True),
+        ("/p/a-walk", "A walk", "", True),
+    ],
+)
+def test_standing_pages_are_not_posts(path, name, extra, is_post):
+    assert post(f"<article><h1>{name}</h1>{extra}{prose('us', 30)}</article>", path, name).is_post == is_post
+
+
+def test_an_article_published_as_one_of_the_engines_pages_is_a_post():
+    html = f'<body class="page page-id-7"><h1>A walk</h1>{prose("hills", 60)}'
+    assert read_post(reading(html, f"{BLOG}/a-walk/")).is_post
+    assert not read_post(reading(html, f"{BLOG}/privacy/")).is_post
+    assert not read_post(reading(f'{html}<nav><a href="/a-walk/">Walks</a></nav>', f"{BLOG}/a-walk/")).is_post

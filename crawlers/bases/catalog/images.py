@@ -12,6 +12,7 @@ from typing import Any
 from scrapy import Request
 from scrapy.settings import BaseSettings
 
+from crawlers.bases.catalog.allowance import Allowance
 from crawlers.catalog.images import ImageFolder
 from crawlers.catalog.pictures import Picture
 from crawlers.core.crawl import Crawl
@@ -38,6 +39,7 @@ class Images:
     def __init__(self, crawl: Crawl, min_size: int, max_ratio: float) -> None:
         settings = crawl.settings
         self._crawl = crawl
+        self._allowance = Allowance(crawl)
         self._min_size = int(_number(settings, "IMAGES_MIN_SIZE", min_size))
         self._max_ratio = _number(settings, "IMAGES_MAX_RATIO", max_ratio)
         if 0 < self._max_ratio < 1:
@@ -67,12 +69,17 @@ class Images:
         pictures = pictures[: self._per_page]
         turns = asyncio.Semaphore(AT_ONCE)
 
-        async def obtain(picture: Picture) -> dict[str, Any]:
-            async with turns:
-                return await self._best(picture, url)
+        keys = [self._key(next(iter(picture.spellings))) for picture in pictures]
+        async with self._allowance.reserved(keys) as settle:
 
+            async def obtain(picture: Picture, key: str) -> dict[str, Any]:
+                async with turns:
+                    result = await self._best(picture, url)
+                settle(key)
+                return result
+
+            results = await asyncio.gather(*map(obtain, pictures, keys), return_exceptions=True)
         kept: dict[str, dict[str, Any]] = {}
-        results = await asyncio.gather(*map(obtain, pictures), return_exceptions=True)
         for picture, result in zip(pictures, results, strict=True):
             if isinstance(result, BaseException):
                 raise result
@@ -83,13 +90,15 @@ class Images:
                 image["description"] = image["description"] or picture.description or None
         return list(kept.values()), missed
 
+    def _key(self, url: str) -> str:
+        """The limits are in it, so that a crawl resumed with lower ones looks again."""
+        return f"image {self._min_size} {self._max_ratio:g} {url}"
+
     async def _best(self, picture: Picture, page: str) -> dict[str, Any]:
         errors = []
         for url in picture.spellings:
             try:
-                # The limits are in the key, so that a crawl resumed with lower ones looks again.
-                key = f"image {self._min_size} {self._max_ratio:g} {url}"
-                result: dict[str, Any] = await self._crawl.memo(key, partial(self._download, url, page))
+                result: dict[str, Any] = await self._crawl.memo(self._key(url), partial(self._download, url, page))
             except Unusable as error:
                 result = {"error": str(error)}
             if "error" not in result:

@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 from scrapy import Request
 from scrapy.http import Response
 
+from crawlers.bases.catalog.allowance import limit_pages_in_flight
 from crawlers.bases.catalog.images import Images
 from crawlers.bases.catalog.tally import Tally
 from crawlers.catalog.navigation import is_errand
@@ -77,6 +78,8 @@ class CatalogSpider(ForageSpider[A]):
         if any(seed.render for seed in seeds):
             check_installed(self.settings)
         self._images = Images(self.crawl, self.image_size, self.image_ratio)
+        if args.images and args.max_pages is not None:
+            limit_pages_in_flight(self.settings, args.max_pages)
         self._cut_short = 0
 
     def identity(self) -> Any:
@@ -131,7 +134,8 @@ class CatalogSpider(ForageSpider[A]):
         if self.counts["copies"]:
             lines.append(f"Passed over {plural(self.counts['copies'], 'page')} showing one of them again.")
         if self._cut_short:
-            lines.append(f"The budget ended before the images of {plural(self._cut_short, 'more ' + self.noun)}.")
+            more = plural(self._cut_short, f"more {self.noun}")
+            lines.append(f"The budget ended before the images of {more} (a crawl with -a images=0 fetches none).")
         warnings = self._tally.warnings(list(self._seeds.values()), self.noun)
         lines += islice(warnings, MAX_WARNINGS)
         if rest := list(warnings):
