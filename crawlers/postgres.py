@@ -6,6 +6,7 @@ from crawlers.errors import InputError
 from crawlers.secrets import conceal_in
 
 _DRIVER = re.compile(r"\A(postgres(?:ql)?)(?:\+\w+)?://", re.IGNORECASE)
+_LOGIN = re.compile(r"(?<=://)(?:[^/]*|[^/:\[]*:(?!\d*[/,])[^@]*)(?=@)")
 _CONNECTION_DEFAULTS = {
     "application_name": "forage",
     "connect_timeout": "10",
@@ -22,11 +23,12 @@ def connection_parameters(address: str) -> dict[str, str]:
 
     conceal_in(address)
     try:
-        return _CONNECTION_DEFAULTS | dict(parse_dsn(_escaped(_DRIVER.sub("postgresql://", address.strip()))))
+        given = dict(parse_dsn(_escaped(_DRIVER.sub("postgresql://", address.strip()))))
     except (ProgrammingError, ValueError):  # libpq's own message may quote the password
         raise InputError("DATABASE_URL is not a Postgres address such as postgresql://user:secret@host/name") from None
+    return _CONNECTION_DEFAULTS | given | {"client_encoding": "UTF8"}  # rows are sent as UTF-8 bytes
 
 
 def _escaped(url: str) -> str:
-    """Escapes an `@` in the password, at which libpq would start the host and then print the rest."""
-    return re.sub(r"(?<=://)[^/]*(?=@)", lambda login: login[0].replace("@", "%40"), url, count=1)
+    """Escapes an `@` or a `/` in the password, at which libpq would end it and then print a part in its error."""
+    return _LOGIN.sub(lambda login: login[0].replace("@", "%40").replace("/", "%2F"), url, count=1)

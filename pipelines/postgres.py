@@ -39,7 +39,7 @@ class PostgresPipeline(BatchedStore):
     def connect(self) -> None:
         import psycopg2
 
-        self._connection = psycopg2.connect(**self._parameters, client_encoding="UTF8")
+        self._connection = psycopg2.connect(**self._parameters)
         self._connection.autocommit = True
         with self._connection.cursor() as cursor:
             with suppress(psycopg2.DataError, psycopg2.ProgrammingError):  # before Postgres 14, or built without it

@@ -9,7 +9,7 @@ from scrapy.http import Response
 from crawlers.core.spider import ForageSpider
 from crawlers.structured.limits import MAX_CONTEXT_BYTES
 from crawlers.structured.markup import Markup, read_markup
-from crawlers.structured.remote import RemoteContexts, alternate_context
+from crawlers.structured.remote import RemoteContexts, alternate_context, linked_context
 
 _CONTEXT_MAX_AGE = 7 * 24 * 3600
 
@@ -22,12 +22,14 @@ class MarkupReader:
 
     async def markup_of(self, response: Response) -> tuple[Markup, dict[str, str]]:
         """The markup, and why each context that was first asked for on this page cannot be had."""
+        context = linked_context(_links(response), header(response, "Content-Type"), response.url)
         return await self._contexts.read(
             lambda lookup: read_markup(
                 response.body,
                 response.url,
                 encoding=getattr(response, "encoding", "utf-8"),
                 content_type=header(response, "Content-Type"),
+                linked_context=context,
                 syntaxes=self._syntaxes,
                 contexts=lookup,
             )
@@ -41,11 +43,14 @@ class MarkupReader:
         }
         headers = {"Accept": "application/ld+json, application/json;q=0.9, */*;q=0.1"}
         response = await self._fetch(Request(url, headers=headers, meta=meta))
-        if alternate := alternate_context(header(response, "Link"), header(response, "Content-Type"), response.url):
+        if alternate := alternate_context(_links(response), header(response, "Content-Type"), response.url):
             response = await self._fetch(Request(alternate, headers=headers, meta=meta))
         return response.body.decode("utf-8-sig", "replace"), response.url
 
 
 def header(response: Response, name: str) -> str:
-    """Lines of one name are joined with commas, which HTTP holds to mean the same."""
-    return b", ".join(response.headers.getlist(name)).decode("latin-1")
+    return (response.headers.get(name) or b"").decode("latin-1")
+
+
+def _links(response: Response) -> str:
+    return b", ".join(response.headers.getlist("Link")).decode("latin-1")

@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
+from datetime import UTC
 from weakref import WeakValueDictionary
 
 from scrapy import Request
@@ -43,17 +44,19 @@ class SitemapSpider(ForageSpider[JsonldArguments]):
 
     def seeds(self) -> Iterator[Output]:
         tasks = [self.seed(url, kind="sitemap") for url in self.args.sitemap_urls]
-        yield from (*tasks, Backlog.expect(tasks))
+        yield from tasks
+        yield Backlog.expect(tasks)
 
     def request_for(self, task: Task) -> Request:
         request = super().request_for(task)
         if task.kind == "page" and (lastmod := self.listing.lastmod(task)):
             # A worker knows only the sitemaps that it read itself, so it cannot tell that a date is the latest.
             fresh_after = math.inf if self.frontier.shared else lastmod.settled_at
-            request.meta.update(cache_tag=lastmod.start.isoformat(), cache_fresh_after=fresh_after)
-            if self._awaits_sitemaps:
-                self._in_doubt[task.key] = request
-                request.meta["asked_at"] = time.time()
+            request.meta.update(cache_tag=lastmod.start.astimezone(UTC).isoformat(), cache_fresh_after=fresh_after)
+        if task.kind == "page" and self._awaits_sitemaps:
+            # A copy with a later date is worth waiting for too: the sitemap that gave that date may be still to come.
+            request.meta.update(cache_later_tag=True, asked_at=time.time())
+            self._in_doubt[task.key] = request
         elif task.kind == "sitemap" and task.parent is None and _is_root(_named(task)):
             request.meta["handle_httpstatus_list"] = _NO_HOME_PAGE
         return request
@@ -79,17 +82,15 @@ class SitemapSpider(ForageSpider[JsonldArguments]):
 
     async def parse_page(self, response: Response, task: Task) -> AsyncIterator[Output]:
         if self._is_unconfirmed(task):
-            for output in (Backlog.put_off(task), Count("pages", -1), Count("pages from cache", -1)):
-                yield output
+            yield Backlog.put_off(task)
+            yield Count("pages", -1)  # it is counted when it comes back
+            yield Count("pages from cache", -1)
         else:
             async for output in self.read(response, task):
                 yield output
 
-    async def failed(self, task: Task, reason: Unusable) -> AsyncIterator[Output]:
-        if task.kind == "sitemap":
-            with suppress(Postponed):
-                await self._tick_off(task)
-            yield Backlog.tick_off(task)
+    def failed(self, task: Task, reason: Unusable) -> Outputs:
+        return self._give_up(task) if task.kind == "sitemap" else ()
 
     def drained(self) -> Outputs:
         if self._awaits_sitemaps and not self.crawl.budget_left():
@@ -116,6 +117,11 @@ class SitemapSpider(ForageSpider[JsonldArguments]):
         await self.commit([Backlog.tick_off(sitemap)])
         while not self._awaits_sitemaps and (pages := self._backlog.release()):
             await self.commit(pages)
+
+    async def _give_up(self, sitemap: Task) -> AsyncIterator[Output]:
+        with suppress(Postponed):
+            await self._tick_off(sitemap)
+        yield Backlog.tick_off(sitemap)
 
     async def _discover(self, response: Response, task: Task) -> list[Output]:
         async def probe(url: str) -> list[Output] | None:

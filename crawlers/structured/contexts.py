@@ -9,6 +9,7 @@ import orjson
 
 from crawlers.structured.limits import MAX_CONTEXT_CHANGES, MAX_CONTEXTS, Unreadable
 from crawlers.structured.repair import read_json
+from crawlers.structured.shape import Base
 from crawlers.structured.vocabulary import PREFIXES, SCHEMA, TERMS, is_schema_address, namespace
 from crawlers.web.urls import resolve
 
@@ -45,6 +46,8 @@ class Contexts:
         self.missing: list[str] = []
         """Remote contexts that were not at hand. Their terms are read as schema.org's."""
         self.sets_base = False
+        self.json_terms: set[str] = set()
+        """Terms whose values are JSON literals, in which no key is a keyword."""
         self._lookup = lookup
         self._base_url = base_url
         self._localised: dict[bytes, list[Any]] = {}
@@ -104,12 +107,17 @@ class Contexts:
         return [*imported, own]
 
     def _definition(self, term: str, value: Any, base: str, within: tuple[str, ...]) -> Any:
+        if isinstance(value, dict) and value.get("@type") == "@json":
+            self.json_terms.add(term)
         if isinstance(value, dict) and "@context" in value:
             return value | {"@context": self._inline(value["@context"], base, within)}
         if not isinstance(value, str) or (term.startswith("@") and term != "@vocab"):
             return value
         if is_obo_prefix(term, value):
             return {"@id": value, "@prefix": True}
+        if term == "@vocab" and value.startswith(("#", "/", ".")) and namespace(value) == value:
+            path, mark, fragment = value.partition("#")  # joining would drop an empty fragment
+            return Base(self._base_url).iri(path) + mark + fragment
         return namespace(value)
 
     def _remote(self, reference: str, base: str, within: tuple[str, ...]) -> list[Any]:

@@ -78,7 +78,8 @@ class _Rewriter:
             node["@context"] = [{}] if source["@context"] == [] else parts
         for key, member in (self._mended(source) if self.mends else source).items():
             if key != "@context":
-                node[key] = member if key == "@value" else self._copy(member, outer)
+                is_literal = key == "@value" or (self.contexts is not None and key in self.contexts.json_terms)
+                node[key] = member if is_literal else self._copy(member, outer)
         return node
 
     def _keyword(self, key: str, source: Node) -> str:

@@ -2,18 +2,17 @@
 
 import re
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
 from email.utils import parsedate_to_datetime
 
+from crawlers.dates import readings
 from crawlers.errors import InputError
 
 _DAY = timedelta(days=1)
 _LATEST_ZONE = timedelta(hours=12)  # the last place on Earth to finish a day
 _YEAR_OR_MONTH = re.compile(r"([0-9]{4})(?:-([0-9]{2}))?")
 _LOOSE_DAY = re.compile(r"([0-9]{4})[-/.]([0-9]{1,2})[-/.]([0-9]{1,2})(?![0-9])(.*)")
-_YEAR_LAST = re.compile(r"([0-9]{1,2})[-/.]([0-9]{1,2})[-/.]([0-9]{4})")
 _AGO = re.compile(r"([0-9]{1,4}) *(hour|day|week)s? +ago")
-_SPELT_OUT = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%B %Y", "%b %Y")
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,24 +66,15 @@ def read_cut_off(text: str) -> datetime:
     """The user's `lastmod`. Raises InputError."""
     if lastmod := read_lastmod(text):
         return lastmod.start
-    words = re.sub(r"(?<=[0-9])(?:st|nd|rd|th)\b|,", " ", text.lower())
-    words = " ".join(words.split())
+    words = " ".join(text.lower().split())
     now = datetime.now(UTC)
     if words in ("today", "yesterday"):
         return now.replace(hour=0, minute=0, second=0, microsecond=0) - _DAY * (words == "yesterday")
     if ago := _AGO.fullmatch(words):
         return now - timedelta(**{f"{ago[2]}s": int(ago[1])})
-    if numbers := _YEAR_LAST.fullmatch(words):
-        first, second, year = numbers.groups()
-        readings = {read_lastmod(f"{year}-{first}-{second}"), read_lastmod(f"{year}-{second}-{first}")}
-        days = sorted(reading.start for reading in readings if reading)
-        if len(days) == 2:
-            raise InputError(f"{text!r} may be {days[0]:%Y-%m-%d} or {days[1]:%Y-%m-%d}; write one of those")
-        if days:
-            return days[0]
-    for form in _SPELT_OUT:
-        try:
-            return datetime.strptime(words, form).replace(tzinfo=UTC)
-        except ValueError:
-            continue
+    days = sorted(readings(words, whole=True) or readings(f"1 {words}", whole=True))  # a month starts on its first
+    if len(days) == 2:
+        raise InputError(f"{text!r} may be {days[0]} or {days[1]}; write one of those")
+    if days:
+        return datetime.combine(days[0], time(), UTC)
     raise InputError(f"{text!r} is not a date; write it as 2024-03-31 or 2024-03-31T18:00:00Z")

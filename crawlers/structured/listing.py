@@ -6,8 +6,9 @@ from datetime import datetime
 
 from crawlers.errors import Unusable
 from crawlers.outputs import Count, Missed, Output, Save, Task
+from crawlers.structured.entries import Entry
 from crawlers.structured.lastmod import Lastmod, read_lastmod
-from crawlers.structured.sitemaps import Entry, Sitemap
+from crawlers.structured.sitemaps import Sitemap
 from crawlers.web.urls import canonical
 
 MAX_LEVELS = 10

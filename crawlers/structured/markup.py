@@ -54,26 +54,27 @@ def read_markup(
     *,
     encoding: str = "utf-8",
     content_type: str = "",
+    linked_context: str | None = None,
     syntaxes: Collection[str] = (),
     contexts: Lookup = lambda url: None,
 ) -> Markup:
     """Reads an HTML page or a bare JSON-LD document. Nothing is downloaded.
 
     `syntaxes` adds "microdata" and "rdfa" to JSON-LD. A bad block costs only itself; Unusable is raised for a page
-    past a limit.
+    past a limit. With `linked_context`, the body is JSON that is read by the context at that URL.
     """
     if isinstance(body, bytes) and codecs.lookup(encoding).name.startswith(_UNLIKE_ASCII):
         body = body.decode(encoding, "replace")
     data, encoding = (body.encode(errors="replace"), "utf-8") if isinstance(body, str) else (body, encoding)
 
-    if is_bare := _is_bare(data, content_type):
+    if is_bare := bool(linked_context) or _is_bare(data, content_type):
         texts, base = [data.decode(encoding, "replace").removeprefix("\ufeff")], Base(url)
     else:
         texts, base = jsonld_scripts(data, encoding), Base(url, lambda: base_href(data, encoding))
     if len(texts) > MAX_BLOCKS:
         raise Unusable(f"too many blocks: more than {MAX_BLOCKS:,} JSON-LD scripts")
 
-    blocks = _jsonld_blocks(texts, base, contexts)
+    blocks = _jsonld_blocks(texts, base, contexts, linked_context)
     if syntaxes and not is_bare:
         wanted = [syntax for syntax in syntaxes_in(data) if syntax in syntaxes]
         blocks += [_attribute_block(syntax, data.decode(encoding, "replace"), base) for syntax in wanted]
@@ -86,13 +87,15 @@ def _is_bare(data: bytes, content_type: str) -> bool:
     return _BARE.match(data) is not None and _KEYWORD.search(data) is not None
 
 
-def _jsonld_blocks(texts: list[str], base: Base, lookup: Lookup) -> list[Block]:
+def _jsonld_blocks(texts: list[str], base: Base, lookup: Lookup, linked_context: str | None) -> list[Block]:
     blocks = [Block(JSONLD, text) for text in texts if text and not text.isspace()]
     may_guess = MAX_GUESSED_CHARACTERS
     changes: dict[int, int] = {}
     for block in blocks:
         try:
             document, block.repairs = read_json(block.raw, may_guess=len(block.raw) <= may_guess)
+            if linked_context and isinstance(document, dict | list):
+                document = {"@context": linked_context, "@graph": document}
             _normalise(block, document, base, lookup, changes)
         except Unreadable as error:
             block.error = str(error)

@@ -9,6 +9,7 @@ from crawlers.errors import Unusable
 from crawlers.structured.contexts import Lookup, read_context
 from crawlers.structured.limits import MAX_CONTEXTS, Unreadable
 from crawlers.structured.markup import Markup
+from crawlers.structured.scripts import is_jsonld_type
 from crawlers.web.urls import origin_of, resolve
 
 Download: TypeAlias = Callable[[str], Awaitable[tuple[str, str]]]
@@ -17,15 +18,26 @@ Memo: TypeAlias = Callable[[str, Callable[[], Awaitable[Any]]], Awaitable[Any]]
 
 _HELD = 32
 _LINK = re.compile(r"<([^<>]*)>([^<]*)")
-_ALTERNATE = re.compile(r"""\brel\s*=\s*"?alternate\b""", re.IGNORECASE)
+_RELATIONS = re.compile(r"""\brel\s*=\s*(?:"([^"]*)"|([^\s;,]*))""")
+_CONTEXT_RELATION = "http://www.w3.org/ns/json-ld#context"
 
 
 def alternate_context(link_header: str, content_type: str, url: str) -> str | None:
     """Where a context's address that answers with a web page says that its JSON is, as JSON-LD 1.1 has it."""
-    if "json" not in content_type.lower():
-        for target, parameters in _LINK.findall(link_header):
-            if _ALTERNATE.search(parameters) and "application/ld+json" in parameters.lower():
-                return resolve(target, url)
+    return None if "json" in content_type.lower() else _linked(link_header, url, "alternate", "application/ld+json")
+
+
+def linked_context(link_header: str, content_type: str, url: str) -> str | None:
+    """The context by which plain JSON is to be read as JSON-LD. JSON-LD 1.1 allows it no other media type."""
+    is_plain_json = "json" in content_type.lower() and not is_jsonld_type(content_type)
+    return _linked(link_header, url, _CONTEXT_RELATION) if is_plain_json else None
+
+
+def _linked(link_header: str, url: str, relation: str, media_type: str = "") -> str | None:
+    for target, parameters in _LINK.findall(link_header):
+        relations = _RELATIONS.search(parameters := parameters.lower())
+        if relations and relation in (relations[1] or relations[2] or "").split() and media_type in parameters:
+            return resolve(target, url)
     return None
 
 

@@ -12,7 +12,6 @@ from typing import TypeAlias
 Element: TypeAlias = tuple[dict[str, str], str]
 """Attributes and text."""
 
-_SPACE = rb"[\t\n\f\r ]"
 _NAME_END = rb"(?=[\t\n\f\r />])"
 _NAME = rb"[^\t\n\f\r />]*+"
 # Gives up on an `=` where a name should start, as in `<a ="x>">`: the quote after it opens no value.

@@ -6,11 +6,12 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 from lxml import etree
 
 from crawlers.errors import Unusable
+from crawlers.structured.entries import ENTRY_TAGS, WEB_ADDRESS, Entry, entry_of
 from crawlers.web.urls import resolve
 
 MAX_SITEMAP_BYTES = 128 * 1024**2
@@ -29,28 +30,17 @@ _ROOT = re.compile(
 )
 _ROBOTS = re.compile(rb"^\s{0,80}(?:user-agent|site-?map|disallow|allow)[ \t]*:", re.IGNORECASE | re.MULTILINE)
 _SITEMAP_LINE = re.compile(r"site-?map\s*:\s*([^\s#]+)", re.IGNORECASE)
-_URL_LINE = re.compile(r"https?://\S", re.IGNORECASE)
 _HAS_URL_LINE = re.compile(rb"^[ \t]*+https?://\S", re.IGNORECASE | re.MULTILINE)
 _DECLARATION = re.compile(rb"<\?xml\s[^>]*\?>")
 # Escaping these also leaves no entity to expand.
 _BARE_AMPERSAND = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos|#[0-9]{1,7}|#x[0-9a-fA-F]{1,6});)")
 _ENTITY_DECLARATION = re.compile(rb"<!ENTITY\s++([^\s%]++)")
 _ENTITY = re.compile(r"&([^\s&;]++);")
-_ENTRY_TAGS = ("{*}url", "{*}sitemap", "{*}item", "{*}entry")
 
 
 class NotASitemap(Unusable):
     def __init__(self, why: str) -> None:
         super().__init__(f"not a sitemap: {why}")
-
-
-class Entry(NamedTuple):
-    url: str
-    is_sitemap: bool = False
-    lastmod: str = ""
-    """As written."""
-    tracks_edits: bool = True
-    """False for a date of publication, which an edit leaves as it is."""
 
 
 class Sitemap:
@@ -103,7 +93,7 @@ class Sitemap:
                 if named := _SITEMAP_LINE.match(line):
                     yield Entry(named[1], is_sitemap=True)
             elif not line.startswith("#"):
-                yield Entry(line if _URL_LINE.match(line) else "")
+                yield Entry(line if WEB_ADDRESS.match(line) else "")
 
     def _from_xml(self) -> Iterator[Entry]:
         assert self._root is not None
@@ -111,7 +101,7 @@ class Sitemap:
         declaration = _DECLARATION.search(self._head, 0, self._root.start())
         head = (declaration[0] if declaration else b"") + self._head[self._root.start() :]
         parser = etree.XMLPullParser(
-            tag=_ENTRY_TAGS, recover=True, resolve_entities=False, remove_comments=True, remove_pis=True
+            tag=ENTRY_TAGS, recover=True, resolve_entities=False, remove_comments=True, remove_pis=True
         )
         prolog = self._head[: self._root.start()]
         declared = {name.decode(errors="replace") for name in _ENTITY_DECLARATION.findall(prolog)}
@@ -121,7 +111,7 @@ class Sitemap:
                 parser.feed(chunk)
                 tags_held += chunk.count(b"<")
                 for _, element in parser.read_events():
-                    if (entry := self._entry(element)) is not None:
+                    if (entry := entry_of(element, self.form, self.url)) is not None:
                         if declared and not declared.isdisjoint(_ENTITY.findall(entry.url)):
                             raise Unusable("sitemap refused: a URL uses an XML entity, and those are never expanded")
                         yield entry
@@ -138,34 +128,6 @@ class Sitemap:
             if fault.type_name != "ERR_DOCUMENT_END":  # text after the root costs nothing
                 raise Unusable(f"broken sitemap: {fault.message.strip()}")
 
-    def _entry(self, element: Any) -> Entry | None:
-        space, brace, name = element.tag.rpartition("}")
-        own = space + brace
-        if self.form in ("XML", "index") and name in ("url", "sitemap"):
-            parent = element.getparent()
-            if parent is None or (parent.getparent() is not None and parent.tag != element.tag):
-                return None
-            # Extensions have a <loc> of their own, in another namespace.
-            location = _text(element, f"{own}loc") or _text(element, "{*}loc") or (element.text or "").strip()
-            is_sitemap = name == "sitemap" or self.form == "index"
-            return Entry(_url(location), is_sitemap, _text(element, "{*}lastmod"))
-        if self.form == "RSS" and name == "item":
-            guid = _text(element, f"{own}guid")
-            location = _text(element, f"{own}link") or (guid if _URL_LINE.match(guid) else "")
-            return _dated(location, _text(element, "{*}updated"), element, "{*}pubDate", "{*}date")
-        if self.form == "Atom" and name == "entry":
-            updated = _text(element, f"{own}updated") or _text(element, f"{own}modified")
-            return _dated(self._atom_link(element, own), updated, element, "{*}published", "{*}issued")
-        return None
-
-    def _atom_link(self, entry: Any, own: str) -> str:
-        links = [link for link in entry.iterchildren(f"{own}link") if link.get("href")]
-        for relation in ("alternate", "self"):
-            for link in links:
-                if link.get("rel", "alternate") == relation:
-                    return resolve(link.get("href"), resolve(link.base or "", self.url)) or ""
-        return ""
-
 
 def sitemap_in(body: bytes, url: str) -> Sitemap | None:
     """The sitemap that something fetched as a page turns out to be."""
@@ -174,22 +136,6 @@ def sitemap_in(body: bytes, url: str) -> Sitemap | None:
     except Unusable:
         return None
     return sitemap if sitemap.is_evident else None
-
-
-def _dated(location: str, updated: str, element: Any, *published_tags: str) -> Entry:
-    published = next(filter(None, (_text(element, tag) for tag in published_tags)), "")
-    return Entry(_url(location), lastmod=updated or published, tracks_edits=bool(updated) or not published)
-
-
-def _text(element: Any, tag: str) -> str:
-    for child in element.iterchildren(tag):
-        return (child.text or "").strip()
-    return ""
-
-
-def _url(text: str) -> str:
-    """Undoes the escaping of an ampersand inside CDATA, or of one that was escaped twice."""
-    return text.replace("&amp;", "&")
 
 
 def unpacked(body: bytes) -> Iterator[bytes]:

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from crawlers.errors import InputError, Unusable
 from crawlers.structured import sitemaps
+from crawlers.structured.entries import Entry
 from crawlers.structured.lastmod import read_cut_off, read_lastmod
-from crawlers.structured.sitemaps import Entry, Sitemap
+from crawlers.structured.sitemaps import Sitemap
 from tests.support.markup import index, urlset
 from tests.support.shared import shared
 
@@ -61,6 +62,12 @@ def test_indexes_and_robots_files_name_sitemaps():
 def test_a_date_of_publication_says_nothing_of_edits():
     [entry], _ = read(f"<rss><item><link>{B}</link><pubDate>Sun, 06 Sep 2009 16:20:00 GMT</pubDate></item></rss>")
     assert not entry.tracks_edits
+
+
+def test_an_atom_entry_leads_to_its_web_page():
+    relation = "http://www.iana.org/assignments/relation/alternate"
+    links = f'<link type="application/pdf" href="/b.pdf"/><link rel="{relation}" type="text/html" href="/b"/>'
+    assert read(f"<feed><entry>{links}</entry></feed>") == ([Entry(B)], None)
 
 
 def test_the_declared_encoding_is_used():
@@ -159,12 +166,31 @@ def test_any_lastmod_is_usable_or_none(text):
     assert lastmod is None or (lastmod.reaches(lastmod.start.astimezone(UTC)) and lastmod.settled_at < 1e12)
 
 
-@pytest.mark.parametrize("text", ["2024-03-31", "2024/3/31", "20240331", "31.03.2024", "3/31/2024", "March 31st, 2024"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2024-03-31",
+        "2024/3/31",
+        "20240331",
+        "31.03.2024",
+        "3/31/2024",
+        "March 31st, 2024",
+        "31-MAR-2024",
+        "31. März 2024",
+    ],
+)
 def test_cut_offs_as_people_type_them(text):
     assert read_cut_off(text) == at(2024, 3, 31)
 
 
-@pytest.mark.parametrize(("text", "message"), [("01/02/2024", "2024-01-02 or 2024-02-01"), ("soon", "not a date")])
+def test_a_month_as_a_cut_off():
+    assert read_cut_off("Mar 2024") == at(2024, 3, 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("01/02/2024", "2024-01-02 or 2024-02-01"), ("soon", "not a date"), ("31 March 2024 6pm", "not a date")],
+)
 def test_an_unclear_cut_off_is_refused(text, message):
     with pytest.raises(InputError, match=message):
         read_cut_off(text)

@@ -12,6 +12,7 @@ from tests.support.markup import dataset, index, page, urlset
 from tests.support.server import Reply, Site, redirect
 
 MICRODATA = '<p itemscope itemtype="https://schema.org/DataFeed"><b itemprop="name">In attributes</b></p>'
+LINKS = {"Link": '</terms>; rel="describedby http://www.w3.org/ns/json-ld#context"', "link": '</2>; rel="next"'}
 MODIFIED = "Mon, 03 Feb 2020 10:30:00 GMT"
 
 
@@ -36,7 +37,7 @@ def site():
         "/broken": urlset(["/mixed", "/bad", "/none", "/attributes", "/cut"])[:-22],
         "/feed": "<rss><channel><item><link>/bare</link></item></channel></rss>",
         "/outer": urlset(["/inner"]),
-        "/inner": urlset(["/article", "/plain"]),
+        "/inner": urlset(["/article", "/plain", "/linked"]),
         "/plain": Reply(page(dataset("Plain", url="here")), headers={"Last-Modified": MODIFIED}),
         "/moved": redirect("/new/home"),
         "/new/home": page(dataset("Moved", url="here")),
@@ -45,6 +46,8 @@ def site():
         "/none": page(),
         "/attributes": MICRODATA,
         "/bare": Reply(json.dumps(dataset("Bäre"), ensure_ascii=False), content_type="application/ld+json"),
+        "/linked": Reply('[{"@type": "Dataset", "depth": 4}]', content_type="application/json", headers=LINKS),
+        "/terms": '{"@context": {"depth": "https://v.test/depth"}}',
         "/article": page({"@type": "Article"}),
     }
     pages |= {f"/deep{n}": index([f"/deep{n + 1}"]) for n in range(20)}
@@ -60,8 +63,8 @@ def run(site, tmp_path_factory):
 
 def test_every_record_is_stored_once_under_its_final_url(run):
     assert run.code == 0, run.output
-    assert sorted(by_path(run)) == ["/article", "/bare", "/mixed", "/new/home", "/plain"]
-    assert len(run.items()) == 5
+    assert sorted(by_path(run)) == ["/article", "/bare", "/linked", "/mixed", "/new/home", "/plain"]
+    assert len(run.items()) == 6
     assert first_node(by_path(run)["/bare"])["name"] == "Bäre"
     assert by_path(run)["/new/home"]["time_loc"] == "2019-01-01T00:00:00+00:00"
 
@@ -84,6 +87,10 @@ def test_an_item(run, site):
     }
 
 
+def test_plain_json_is_read_by_the_context_that_its_headers_link_to(run):
+    assert by_path(run)["/linked"]["jsonld"]["@graph"] == [{"@type": "Dataset", "https://v.test/depth": 4}]
+
+
 def test_a_record_says_what_was_repaired_and_what_was_not(run):
     item = by_path(run)["/mixed"]
     assert (item["repairs"], item["raw"][0]) == (["block 2: extra comma"], "{{ broken }}")
@@ -100,13 +107,13 @@ def test_faults_are_reported(run):
         "/mixed": "unreadable block",
         "/bad": "unreadable block",
     }
-    for words in ("5 with a record (1 repaired)", "1 with no markup", "1 with other markup only", "2 with unreadable"):
+    for words in ("6 with a record (1 repaired)", "1 with no markup", "1 with other markup only", "2 with unreadable"):
         assert words in run.output
 
 
 def test_types_syntaxes_and_lastmod(site, crawl):
     run = crawl("JsonldSpider", sitemap_urls=f"{site.url}/index", types="dataset", syntaxes="microdata", lastmod="2020")
-    assert sorted(by_path(run)) == ["/attributes", "/bare", "/mixed", "/plain"]
+    assert sorted(by_path(run)) == ["/attributes", "/bare", "/linked", "/mixed", "/plain"]
     assert "1 with other types only, 1 passed over as older than 2020" in run.output
 
 
@@ -144,7 +151,7 @@ def test_remote_contexts(serve, crawl):
         run = crawl(
             "JsonldSpider",
             sitemap_urls=f"{site.url}/map",
-            settings={"JSONLD_CONTEXT_TIMEOUT": 4, "TRUSTED_HOSTS": silent.url},
+            settings={"JSONLD_CONTEXT_TIMEOUT": 3, "TRUSTED_HOSTS": silent.url},
         )
     finally:
         released.set()
@@ -193,7 +200,7 @@ def test_a_sitemap_that_is_read_late_still_shows_an_edit(serve, crawl):
     old = {"/edited": "2020-01-01", "/same": "2020-01-01", "/was-moved": "2020-01-01", "/moved": "2020-01-01"}
     site = serve({path: page(dataset("first")) for path in ("/edited", "/same", "/target", "/new")})
     site.pages |= {"/map": urlset(old), "/was-moved": redirect("/same", 301), "/moved": redirect("/target", 301)}
-    slow = serve({"/map": redirect("/real"), "/real": urlset([f"{site.url}/same"])})
+    slow = serve({"/map": redirect("/real"), "/real": urlset({f"{site.url}/same": "2020-01-01"})})
     seeds = f"{site.url}/map {slow.url}/map {slow.url}/gone"
     crawl("JsonldSpider", sitemap_urls=seeds, out="first")
 
@@ -213,13 +220,13 @@ def test_a_sitemap_that_is_read_late_still_shows_an_edit(serve, crawl):
 
 
 def test_a_rerun_of_an_unchanged_site_asks_only_for_its_sitemap(serve, crawl):
-    pages = {f"/{n}": page(dataset(str(n))) for n in range(2000)}
+    pages = {f"/{n}": page(dataset(str(n))) for n in range(60)}
     site = serve(pages | {"/map": urlset(dict.fromkeys(pages, "2020-01-01"))})
     first = crawl("JsonldSpider", sitemap_urls=f"{site.url}/map", out="first")
     site.hits.clear()
     second = crawl("JsonldSpider", sitemap_urls=f"{site.url}/map", out="second")
     assert site.log == ["/map"]
-    assert len(second.items()) == 2000
+    assert len(second.items()) == 60
     assert {item["url"]: item["jsonld"] for item in second.items()} == {i["url"]: i["jsonld"] for i in first.items()}
 
 

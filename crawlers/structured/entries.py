@@ -1,0 +1,68 @@
+"""What one element of an XML sitemap, an RSS channel or an Atom feed says about a page."""
+
+import re
+from typing import Any, NamedTuple
+
+from crawlers.web.urls import resolve
+
+ENTRY_TAGS = ("{*}url", "{*}sitemap", "{*}item", "{*}entry")
+WEB_ADDRESS = re.compile(r"https?://\S", re.IGNORECASE)
+
+_RELATIONS = "http://www.iana.org/assignments/relation/"  # RFC 4287 holds a name after this equal to the name alone
+
+
+class Entry(NamedTuple):
+    url: str
+    is_sitemap: bool = False
+    lastmod: str = ""
+    """As written."""
+    tracks_edits: bool = True
+    """False for a date of publication, which an edit leaves as it is."""
+
+
+def entry_of(element: Any, form: str, base: str) -> Entry | None:
+    """None for an element that only has the name of an entry, such as an extension's."""
+    space, brace, name = element.tag.rpartition("}")
+    own = space + brace
+    if form in ("XML", "index") and name in ("url", "sitemap"):
+        parent = element.getparent()
+        if parent is None or (parent.getparent() is not None and parent.tag != element.tag):
+            return None
+        # Extensions have a <loc> of their own, in another namespace.
+        location = _text(element, f"{own}loc") or _text(element, "{*}loc") or (element.text or "").strip()
+        return Entry(_url(location), name == "sitemap" or form == "index", _text(element, "{*}lastmod"))
+    if form == "RSS" and name == "item":
+        guid = _text(element, f"{own}guid")  # the last resort, so it is tried even where it claims to be no permalink
+        location = _text(element, f"{own}link") or (guid if WEB_ADDRESS.match(guid) else "")
+        return _dated(location, _text(element, "{*}updated"), element, "{*}pubDate", "{*}date")
+    if form == "Atom" and name == "entry":
+        updated = _text(element, f"{own}updated") or _text(element, f"{own}modified")
+        return _dated(_atom_link(element, own, base), updated, element, "{*}published", "{*}issued")
+    return None
+
+
+def _atom_link(entry: Any, own: str, base: str) -> str:
+    """An entry may have an alternate for each media type; the web page is the one with markup."""
+    links = [link for link in entry.iterchildren(f"{own}link") if link.get("href")]
+    links.sort(key=lambda link: "html" not in link.get("type", "html").lower())
+    for relation in ("alternate", "self"):
+        for link in links:
+            if link.get("rel", "alternate").removeprefix(_RELATIONS) == relation:
+                return resolve(link.get("href"), resolve(link.base or "", base)) or ""
+    return ""
+
+
+def _dated(location: str, updated: str, element: Any, *published_tags: str) -> Entry:
+    published = next(filter(None, (_text(element, tag) for tag in published_tags)), "")
+    return Entry(_url(location), lastmod=updated or published, tracks_edits=bool(updated) or not published)
+
+
+def _text(element: Any, tag: str) -> str:
+    for child in element.iterchildren(tag):
+        return (child.text or "").strip()
+    return ""
+
+
+def _url(text: str) -> str:
+    """Undoes the escaping of an ampersand inside CDATA, or of one that was escaped twice."""
+    return text.replace("&amp;", "&")
