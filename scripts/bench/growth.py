@@ -3,11 +3,13 @@
     python scripts/bench/growth.py [--only relevance] [--pages 10000]
 
 Each crawl runs with everything on but the delays. It is killed 200 pages before its end and run again; CPU is the sum
-of both runs, and memory the larger peak. Linux only: it reads /proc, and serves 1,000 hosts on 127.0.0.0/8.
+of both runs, and memory the larger peak. A tenth's rate is pages a second of the crawl's own CPU time, so that
+what else the machine does matters little. Linux only: it reads /proc, and serves 1,000 hosts on 127.0.0.0/8.
 """
 
 import argparse
 import asyncio
+import os
 import resource
 import sys
 import tempfile
@@ -68,15 +70,25 @@ class Cost:
     resume_s: float
 
 
+def cpu_seconds(pid: int) -> float:
+    user, system = Path(f"/proc/{pid}/stat").read_text().split()[13:15]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
 async def measure(case: str, size: int) -> Cost:
     spider, site, host_count, arguments = CASES[case]
     addresses, port = [f"127.0.{n // 250}.{n % 250 + 1}" for n in range(host_count)], free_port()
     hosts, times = [f"http://{address}:{port}" for address in addresses], array("d")
 
+    tenth = size // 10
+    marks = dict.fromkeys((10, 10 + tenth, size - 200 - tenth, size - 200), 0.0)
+
     def answer(path: str) -> str | None:
         if path == "/robots.txt":
             return None
         times.append(time.monotonic())
+        if len(times) in marks:
+            marks[len(times)] = cpu_seconds(run.process.pid)
         if len(times) == size - 200:
             run.process.kill()
         return site(path, size, hosts)
@@ -93,13 +105,13 @@ async def measure(case: str, size: int) -> Cost:
     server.close()
     if killed.code != -9 or run.code or len(times) < size:
         raise SystemExit(f"{case}: {len(times)} of {size} pages\n{killed.output}\n{run.output}")
-    after, tenth = resource.getrusage(resource.RUSAGE_CHILDREN), count // 10
+    after, clock = resource.getrusage(resource.RUSAGE_CHILDREN), list(marks.values())
     return Cost(
         len(times),
         after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime,
         max(killed.peak_mb, run.peak_mb),
-        tenth / (times[tenth + 5] - times[5]),
-        tenth / (times[count - 1] - times[count - 1 - tenth]),
+        tenth / (clock[1] - clock[0]),
+        tenth / (clock[3] - clock[2]),
         times[count] - restarted,
     )
 
