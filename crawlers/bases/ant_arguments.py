@@ -4,8 +4,8 @@ from typing import ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
+from crawlers.bases.goal_arguments import GoalArguments
 from crawlers.core.arguments import LinkArguments
-from crawlers.core.goal_arguments import GoalArguments
 from crawlers.errors import InputError
 from crawlers.focus.goals import Goal
 from crawlers.focus.query import query_terms

@@ -21,6 +21,7 @@ CREATE TABLE IF NOT EXISTS sites (site TEXT PRIMARY KEY, pages INTEGER, relevant
 CREATE TABLE IF NOT EXISTS learner (id INTEGER PRIMARY KEY CHECK (id = 0), state BLOB NOT NULL);
 """
 ADD_PAGE = "REPLACE INTO pages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)"
+ADD_FOLLOWED = "REPLACE INTO followed VALUES (?, ?)"
 SET_LEARNER = "REPLACE INTO learner VALUES (0, ?)"
 
 Sighting: TypeAlias = str | list[str]
@@ -41,7 +42,7 @@ class Step(NamedTuple):
     def saves(self, number: int) -> list[Save]:
         return [
             Save("REPLACE INTO steps VALUES (?, ?)", [(number, zlib.compress(jsontext.dumps(list(self)), 1))]),
-            Save("REPLACE INTO followed VALUES (?, ?)", [(canonical(url), self.url) for url in {self.asked, self.url}]),
+            Save(ADD_FOLLOWED, [(canonical(url), self.url) for url in {self.asked, self.url}]),
         ]
 
     @classmethod

@@ -6,10 +6,10 @@ from typing import ClassVar, Self
 from pydantic import Field, model_validator
 from scrapy.http import Response
 
+from crawlers.bases.learning.arguments import LearningArguments
+from crawlers.bases.learning.spider import LearningSpider
 from crawlers.core.arguments import Urls
 from crawlers.core.ending import plural
-from crawlers.core.learning_arguments import LearningArguments
-from crawlers.core.learning_spider import LearningSpider
 from crawlers.focus.goals.extraction import Extractor, SeenKeys, key_text, reward
 from crawlers.outputs import Count, Item, Missed, Output, Task
 from crawlers.web.page import Page

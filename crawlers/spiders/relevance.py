@@ -5,11 +5,11 @@ from typing import Any, Self
 from pydantic import model_validator
 from scrapy.http import Response
 
+from crawlers.bases.goal_arguments import GoalArguments
+from crawlers.bases.learning.arguments import LearningArguments
+from crawlers.bases.learning.spider import LearningSpider
 from crawlers.core.arguments import SharingArguments
 from crawlers.core.ending import plural
-from crawlers.core.goal_arguments import GoalArguments
-from crawlers.core.learning_arguments import LearningArguments
-from crawlers.core.learning_spider import LearningSpider
 from crawlers.focus import wikipedia
 from crawlers.focus.goals import KeywordGoal
 from crawlers.outputs import Output, Task

@@ -6,6 +6,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from crawlers.errors import Unusable
 
+MAX_TAGS = 600_000
 MAX_NESTING = 2000
 MAX_ATTRIBUTES = 5000
 
@@ -14,6 +15,8 @@ _HARMLESS_LENGTH = 100_000
 _PIECE_TAGS = 1000
 _MAX_PIECE_ELEMENTS = 30 * _PIECE_TAGS
 _PIECE = re.compile(rf"(?:<?[^<]*+){{1,{_PIECE_TAGS}}}+")
+_END = "forage-end"
+_TEMPLATE = re.compile(r"(</?)template", re.IGNORECASE)  # its content is kept out of the tree, so it is renamed
 _CROWDED_TAG = re.compile(
     rf"""<[a-zA-Z][^\s<>]*+(?:\s++[^\s<>=]++(?:=(?:"[^"]*+"|'[^']*+'|[^\s<>]*+))?+){{{MAX_ATTRIBUTES + 1}}}"""
 )
@@ -21,9 +24,11 @@ _CROWDED_TAG = re.compile(
 
 def parse_html(html: str) -> LexborHTMLParser:
     """The tree that a browser would build. Raises `Unusable` past a limit."""
+    if (tags := html.count("<")) > MAX_TAGS:
+        raise Unusable(f"too many tags: more than {MAX_TAGS:,} on one page")
     if len(html) > _HARMLESS_LENGTH and _CROWDED_TAG.search(html):
         raise Unusable(f"too many attributes: a tag has more than {MAX_ATTRIBUTES:,}")
-    if html.count("<") > _HARMLESS_TAGS:
+    if tags > _HARMLESS_TAGS:
         _check_nesting(html)
     return _parse(html)
 
@@ -40,12 +45,22 @@ def _check_nesting(html: str) -> None:
     """
     still_open: list[str] = []
     for piece in _PIECE.finditer(html):
-        tree = _parse("".join(still_open) + piece[0])
-        still_open = []
-        node = tree.body
-        while node is not None and (node := node.last_child) is not None and node.is_element_node:
-            still_open.append(f"<{node.tag}>")
+        tree = _parse("".join(still_open) + _TEMPLATE.sub(r"\1object", piece[0]) + f"<{_END}>")
+        still_open = [f"<{tag}>" for tag in _open_tags(tree)]
         if len(still_open) > MAX_NESTING:
             raise Unusable(f"nested too deeply: more than {MAX_NESTING:,} levels of HTML")
         if len(still_open) > 30 and len(tree.css("*")) > _MAX_PIECE_ELEMENTS:
             raise Unusable("nested too deeply: unclosed formatting tags are copied into every paragraph")
+
+
+def _open_tags(tree: LexborHTMLParser) -> list[str | None]:
+    """What encloses the end mark, outermost first; or the last node, if the mark fell into a script or comment."""
+    node = tree.css_first(_END)
+    if node is None:
+        node = tree.root
+        while node is not None and node.last_child is not None:
+            node = node.last_child
+    tags = []
+    while node is not None and (node := node.parent) is not None and node.tag not in ("body", "head", "html"):
+        tags.append(node.tag)
+    return tags[::-1]

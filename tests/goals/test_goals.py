@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import LinearSVC
 
-from crawlers.core.goal_arguments import GoalArguments
+from crawlers.bases.goal_arguments import GoalArguments
 from crawlers.errors import InputError, Unusable
 from crawlers.focus.embeddings import embed
 from crawlers.focus.goals import training

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from crawlers.core.goal_arguments import GoalArguments
+from crawlers.bases.goal_arguments import GoalArguments
 from crawlers.errors import InputError
 from crawlers.focus.goals import KeywordGoal
 from crawlers.focus.goals.phrases import Phrases, fold

@@ -88,6 +88,9 @@ def test_a_link_knows_its_surroundings():
     ("html", "cause"),
     [
         pytest.param("<div>" * 500_000, "nested too deeply", id="open"),
+        pytest.param("<table>" + "<div>" * 300_000, "nested too deeply", id="moved out of a table"),
+        pytest.param("<template>" + "<div>" * 300_000, "nested too deeply", id="in a template"),
+        pytest.param("<a href=x></a>" * 1_000_000, "too many tags", id="tags"),
         pytest.param("<span><div>x</span>" * 50_000, "nested too deeply", id="misnested"),
         pytest.param("<p>" + "".join(f"<b x={n}>" for n in range(500)) + "<p>x" * 50_000, "nested too", id="copied"),
         pytest.param("<a " + " ".join(f"a{n}=1" for n in range(50_000)) + ">", "too many attributes", id="attributes"),

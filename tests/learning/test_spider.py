@@ -126,13 +126,26 @@ def test_a_killed_crawl_resumes_with_all_that_it_learned(learned, serve, crawl):
 @pytest.mark.parametrize("baseline", [0, 1])
 def test_a_messy_site_is_crawled_whole_and_no_further(serve, crawl, baseline):
     elsewhere = serve({"/": page("Elsewhere")})
-    paths = ["/moved", "/loop", "/gone", "/data", "/notes", "/deep", "/latin", "/1?utm_source=x", "/1", "/away"]
+    paths = [
+        "/alias",
+        "/moved",
+        "/loop",
+        "/gone",
+        "/data",
+        "/notes",
+        "/deep",
+        "/latin",
+        "/1?utm_source=x",
+        "/1",
+        "/away",
+    ]
     links = [(href, "link") for href in ("http://[", elsewhere.url, *paths)]
     site = serve(
         {
             "/": page("Home", links, "lava"),
             "/moved": redirect("/new"),
             "/new": page("=New", [("/moved", "self")], "volcano lava"),
+            "/alias": redirect("/notes"),
             "/loop": redirect("/"),
             "/away": redirect(elsewhere.url),
             "/data": Reply(b"\0\1", content_type="application/octet-stream"),
@@ -156,6 +169,8 @@ def test_a_messy_site_is_crawled_whole_and_no_further(serve, crawl, baseline):
     assert [path for path, row in pages.items() if float(row["score"])] == ["/new", "/", "/notes"]
     assert (pages["/new"]["title"], pages["/latin"]["title"]) == ("'=New", "café")
     assert len(run.items()) == len(pages) == 6
+    with closing(sqlite3.connect(run.out / "state.sqlite")) as db:
+        assert not [link for link in read_links(db) if link[1].endswith(("/moved", "/alias"))]
     if baseline:
         assert site.log[-1] == "/2"
 

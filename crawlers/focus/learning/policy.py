@@ -21,7 +21,7 @@ from crawlers.focus.learning.tuning import Tuning
 from crawlers.focus.tables import Step, url_of
 from crawlers.web.urls import canonical
 
-MAX_WAITING = 20_000
+MAX_WAITING = 12_000
 """Links held in memory. Past it the worst third stay in the frontier alone, until there is room again."""
 STATE_FORMAT = 1
 POWER = 1.7
@@ -133,7 +133,7 @@ class Policy:
             return []
         waiting, room, replay = self._best_first(), MAX_WAITING * 2 // 3, np.array(self.learner.replay, np.intp)
         let_go = self._candidates(waiting[room:])
-        children = table.children[replay].ravel().astype(np.intp)
+        children = table.children[replay, 0].astype(np.intp)  # the others stay only on their own merit
         kept: list[Rows] = [waiting[:room], table.in_state(TAKEN)[-_MAX_TAKEN:], replay, children[children > 0] - 1]
         self.learner.replay = table.keep(np.unique(np.concatenate(kept)))[replay].tolist()
         self._rebuild()

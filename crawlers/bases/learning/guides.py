@@ -23,8 +23,8 @@ Doubt = Callable[[str, str], float]
 _UNSCORED = -1.0
 _LISTED = 20_000
 _REFILL_BELOW, _REFILL = 200, 4000
-_WORK_A_SAVE = 15_000
-"""In links read. A resumed crawl does the work since the last save again, and this much takes about two seconds."""
+_WORK_A_SAVE = 10_000
+"""In links read. A resumed crawl does the work since the last save again, and this much takes a second or two."""
 
 
 class BreadthFirst:

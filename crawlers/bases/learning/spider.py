@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from scrapy.http import Response, TextResponse
 
-from crawlers.core.guides import BreadthFirst, Learning
-from crawlers.core.learning_arguments import LearningArguments
-from crawlers.core.learning_record import Record
+from crawlers.bases.learning.arguments import LearningArguments
+from crawlers.bases.learning.guides import BreadthFirst, Learning
+from crawlers.bases.learning.record import Record
 from crawlers.core.spider import ForageSpider
 from crawlers.errors import InputError, Unusable
 from crawlers.files import write_csv
@@ -97,6 +97,8 @@ class LearningSpider(ForageSpider[L]):
                 yield from self._step(task, Step(_asked(task), known, task.depth, 0.0, "", []))
         elif not self._scope.allows(url):
             raise Unusable(f"redirected out of scope: to {url}")
+        elif canonical(url) != canonical(_asked(task)):  # if the target is queued already, this is the last news
+            yield Save(tables.ADD_FOLLOWED, [(canonical(_asked(task)), url)])
         yield task.redirected(url)
 
     def parse_page(self, response: Response, task: Task) -> Iterator[Output]:

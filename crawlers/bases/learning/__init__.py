@@ -1,0 +1,1 @@
+"""What the spiders that learn which links to follow have in common."""
