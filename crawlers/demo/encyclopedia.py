@@ -89,8 +89,6 @@ def _article(subject: str, number: int) -> str:
     near = {2 * number % ARTICLES + 1, (2 * number + 1) % ARTICLES + 1, rng.randint(1, ARTICLES)} - {number}
     related = [_entry(subject, other) for other in sorted(near)]
     related += [_entry(other, rng.randint(1, ARTICLES)) for other in rng.sample(list(_WORDS)[:-1], 2)]
-    if number % 4 == 0:
-        related.append(_entry("volcano", number % ARTICLES + 1))
     if number % 13 == 0:
         related.append((f"/wiki/{subject}-atlas", f"Atlas of the {subject}"))  # A broken link, as on any real site.
     return f"{text}<h2>See also</h2>{links(related)}"
