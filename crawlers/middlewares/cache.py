@@ -6,6 +6,7 @@ A spider says so in a request's meta; a copy is fresh when every statement that 
 - `cache_fresh_after`: it was confirmed after this Unix time.
 - `cache_tag`: it was stored under the same tag, such as a sitemap's `lastmod`.
 
+With `cache_later_tag`, a copy whose tag sorts after the request's is given too, for the spider to judge.
 An answer from the cache has the flag `cached`, and `cache_confirmed` in its meta.
 """
 
@@ -114,6 +115,8 @@ def _key(request: Request) -> bytes:
 
 def _fresh(entry: Entry, meta: dict[str, Any]) -> bool:
     max_age, after, tag = (meta.get(name) for name in _STATEMENTS)
+    if meta.get("cache_later_tag") and (entry.tag or "") > (tag or ""):
+        return True
     return (
         _stated(meta)
         and (max_age is None or time.time() - entry.confirmed <= max_age)

@@ -126,6 +126,14 @@ def test_a_budget_and_a_kill_lose_nothing(serve, crawl, tmp_path):
     assert Counter(shop.log)["/logo.png"] == 1
 
 
+def test_a_small_budget_gives_products_from_a_table_of_many_shops(serve, crawl, tmp_path):
+    shops = [serve(ruled_shop(10)) for _ in range(6)]
+    seeds = table(tmp_path, *(f"{shop.url}/list/0,{RULES},," for shop in shops))
+    run = crawl("ProductSpider", seeds=seeds, max_pages=20)
+    assert sum(len(shop.log) for shop in shops) == 20
+    assert [len(item["images"]) for item in run.items()][:3] == [2, 2, 2], run.output
+
+
 def test_an_endless_list_and_a_seed_deleted_before_a_resume(serve, crawl, tmp_path):
     def endless(hit):
         if hit.path.startswith("/list/"):

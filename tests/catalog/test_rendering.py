@@ -114,7 +114,7 @@ def test_a_page_that_never_settles(serve, crawl):
     over = threading.Event()
     pages = {"/loop": "<script>while (true);</script>", "/slow.js": lambda hit: over.wait(100) and None}
     site = serve(pages | {"/waits": '<script src="/slow.js"></script><h1>Post</h1><p>Text</p>'})
-    settings = {"RENDER_TIMEOUT": 5, "RENDER_PAGES": 1}
+    settings = {"RENDER_TIMEOUT": 3, "RENDER_PAGES": 1}
     run = crawl("BlogSpider", start_urls=f"{site.url}/loop {site.url}/waits", render=1, listings=1, settings=settings)
     over.set()
     assert [item["text"] for item in run.items()] == ["Text"], run.output

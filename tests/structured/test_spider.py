@@ -218,6 +218,11 @@ def test_a_sitemap_that_is_read_late_still_shows_an_edit(serve, crawl):
     assert sorted(site.log) == sorted(["/map", "/new", "/moved", *edited])
     assert "Read 7 pages (1 from the cache)" in run.output
 
+    site.hits.clear()
+    again = crawl("JsonldSpider", sitemap_urls=seeds, out="third", settings={"CONCURRENT_REQUESTS_PER_DOMAIN": 1})
+    assert sorted((item["url"].removeprefix(site.url), first_node(item)["name"]) for item in again.items()) == names
+    assert site.log == ["/map", "/new"]
+
 
 def test_a_rerun_of_an_unchanged_site_asks_only_for_its_sitemap(serve, crawl):
     pages = {f"/{n}": page(dataset(str(n))) for n in range(60)}
