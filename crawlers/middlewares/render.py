@@ -29,7 +29,7 @@ _PROGRAMS = (
 def check_installed(settings: BaseSettings) -> str:
     """The browser's path. Raises `InputError` that says what to install."""
     if find_spec("scrapy_playwright") is None:
-        raise InputError("rendering needs scrapy-playwright: pip install 'scrapy-forage[browser]'")
+        raise InputError("rendering needs a library that is not installed: pip install scrapy-playwright==0.0.48")
     named = settings.get("CHROMIUM_PATH")
     if path := next(filter(None, map(shutil.which, [named] if named else _PROGRAMS)), None):
         return path
