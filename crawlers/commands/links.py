@@ -13,9 +13,9 @@ from crawlers.core import ending
 from crawlers.core.folder import DATABASE, read_meta
 from crawlers.core.logs import conceal_passwords
 from crawlers.database import connect_to_read
-from crawlers.dblp.database import Away, Database
 from crawlers.errors import ForageError, InputError
 from crawlers.lists import read_urls
+from crawlers.neo4j import Away, Database
 from crawlers.secrets import printable
 
 if TYPE_CHECKING:

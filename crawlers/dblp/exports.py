@@ -2,16 +2,15 @@
 
 import codecs
 import json
-import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any, Protocol
-from xml.sax.saxutils import escape, quoteattr
 
 import orjson
 
 from crawlers.files import replacing
+from crawlers.xmltext import escaped, quoted
 
 
 class Graph(Protocol):
@@ -23,8 +22,6 @@ class Graph(Protocol):
 
 
 _ENTRIES_AT_ONCE = 50
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_PLAIN = re.compile(r"[\w /.,;-]*", re.ASCII)
 _NODE_FIELDS = {
     "affiliations": "string",
     "publications": "int",
@@ -74,7 +71,7 @@ def _gexf(graph: Graph) -> Iterator[str]:
         yield "</attributes>\n"
     yield "<nodes>\n"
     for pid, node in graph.nodes():
-        yield f"<node id={_quoted(pid)} label={_quoted(_label(pid, node))}>{_attvalues(_node_values(node))}</node>\n"
+        yield f"<node id={quoted(pid)} label={quoted(_label(pid, node))}>{_attvalues(_node_values(node))}</node>\n"
     yield "</nodes>\n<edges>\n"
     for number, (_, edge) in enumerate(graph.edges()):
         yield f'<edge id="{number}" {_ends(edge)} weight="{_weight(edge)}">{_attvalues(_edge_values(edge))}</edge>\n'
@@ -88,7 +85,7 @@ def _graphml(graph: Graph) -> Iterator[str]:
             yield f'<key id="{name}" for="{owner}" attr.name="{name}" attr.type="{kind}"/>\n'
     yield '<graph edgedefault="undirected">\n'
     for pid, node in graph.nodes():
-        yield f"<node id={_quoted(pid)}>{_data({'label': _label(pid, node)} | _node_values(node))}</node>\n"
+        yield f"<node id={quoted(pid)}>{_data({'label': _label(pid, node)} | _node_values(node))}</node>\n"
     for _, edge in graph.edges():
         yield f"<edge {_ends(edge)}>{_data({'weight': _weight(edge)} | _edge_values(edge))}</edge>\n"
     yield "</graph>\n</graphml>\n"
@@ -120,23 +117,13 @@ def _weight(edge: dict[str, Any]) -> int:
 
 
 def _ends(edge: dict[str, Any]) -> str:
-    return f"source={_quoted(edge['from'])} target={_quoted(edge['to'])}"
+    return f"source={quoted(edge['from'])} target={quoted(edge['to'])}"
 
 
 def _attvalues(values: dict[str, object]) -> str:
-    cells = "".join(f'<attvalue for="{name}" value={_quoted(value)}/>' for name, value in values.items())
+    cells = "".join(f'<attvalue for="{name}" value={quoted(value)}/>' for name, value in values.items())
     return f"<attvalues>{cells}</attvalues>"
 
 
 def _data(values: dict[str, Any]) -> str:
-    return "".join(f'<data key="{name}">{_escaped(value)}</data>' for name, value in values.items())
-
-
-def _quoted(value: object) -> str:
-    text = str(value)
-    return f'"{text}"' if _PLAIN.fullmatch(text) else quoteattr(_NOT_XML.sub("", text))
-
-
-def _escaped(value: object) -> str:
-    text = str(value)
-    return text if _PLAIN.fullmatch(text) else escape(_NOT_XML.sub("", text))
+    return "".join(f'<data key="{name}">{escaped(value)}</data>' for name, value in values.items())

@@ -1,6 +1,5 @@
 """The graph of a crawl's pages and the links between them, from a focused run or from WARC files."""
 
-import re
 import sqlite3
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -8,16 +7,15 @@ from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
-from xml.sax.saxutils import quoteattr
 
 from crawlers.files import replacing
 from crawlers.focus import tables
 from crawlers.focus.ants import store
+from crawlers.xmltext import quoted
 
 GEXF_FILE = "links.gexf"
 FORMAT = 1
 
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _GEXF_HEAD = f"""<?xml version="1.0" encoding="UTF-8"?>
 <gexf xmlns="http://www.gexf.net/1.2draft" version="1.2">
 <meta><creator>Forage</creator><description>Link graph, format {FORMAT}</description></meta>
@@ -99,7 +97,7 @@ def write_gexf(graph: LinkGraph, path: Path) -> tuple[int, int]:
         for page in graph.pages():
             number = numbers[page.url] = len(numbers)
             values = _values(title=page.title, score=page.score, depth=page.depth)
-            file.write(f'<node id="{number}" label={_quoted(page.url)}>{values}</node>\n')
+            file.write(f'<node id="{number}" label={quoted(page.url)}>{values}</node>\n')
         file.write("</nodes>\n<edges>\n")
         for count, (source, target, trail) in enumerate(graph.edges(), 1):
             rest = (
@@ -111,9 +109,5 @@ def write_gexf(graph: LinkGraph, path: Path) -> tuple[int, int]:
 
 
 def _values(**values: object) -> str:
-    given = (f'<attvalue for="{name}" value={_quoted(value)}/>' for name, value in values.items() if value is not None)
+    given = (f'<attvalue for="{name}" value={quoted(value)}/>' for name, value in values.items() if value is not None)
     return f"<attvalues>{''.join(given)}</attvalues>"
-
-
-def _quoted(value: object) -> str:
-    return quoteattr(_NOT_XML.sub("", str(value)))

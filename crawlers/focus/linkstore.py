@@ -1,8 +1,7 @@
 """A link graph in Neo4j, as `(:Webpage)-[:LINKS]->(:Webpage)`."""
 
-from crawlers.dblp.database import Database
-from crawlers.errors import InputError
 from crawlers.focus.linkgraph import FORMAT, LinkGraph
+from crawlers.neo4j import Database
 
 _CONSTRAINT = "forage_links_v"
 _PAGES = """
@@ -16,11 +15,7 @@ MERGE (a)-[link:LINKS]->(b) SET link.trail = coalesce(row.trail, link.trail)
 
 
 def prepare(database: Database) -> None:
-    """The constraint's name carries the format's version."""
-    for row in database.run("SHOW CONSTRAINTS YIELD name"):
-        version = row["name"].removeprefix(_CONSTRAINT)
-        if row["name"].startswith(_CONSTRAINT) and version.isdecimal() and int(version) > FORMAT:
-            raise InputError(f"the link graph in Neo4j was written by a newer Forage (format {version}); upgrade")
+    database.refuse_newer(_CONSTRAINT, FORMAT, "link graph")
     database.ensure(f"CREATE CONSTRAINT {_CONSTRAINT}{FORMAT} IF NOT EXISTS FOR (p:Webpage) REQUIRE p.url IS UNIQUE")
 
 

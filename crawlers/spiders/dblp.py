@@ -13,9 +13,9 @@ from crawlers.core.folder import DATABASE
 from crawlers.core.interruptions import BudgetSpent
 from crawlers.core.spider import ForageSpider
 from crawlers.dblp import pages
-from crawlers.dblp.database import authors_in_neo4j
 from crawlers.dblp.exports import FORMATS, write_graph
 from crawlers.dblp.graph import graph_of
+from crawlers.dblp.known_authors import authors_in_neo4j
 from crawlers.dblp.names import NEO4J, pid_in
 from crawlers.dblp.ranks import Ranks
 from crawlers.dblp.records import Moved

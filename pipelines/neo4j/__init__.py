@@ -6,7 +6,7 @@ from typing import Any
 from scrapy.settings import BaseSettings
 
 from crawlers.core.spider import ForageSpider
-from crawlers.dblp.database import Away, Database
+from crawlers.neo4j import Away, Database
 from crawlers.outputs import Item
 from pipelines.base import BatchedStore
 from pipelines.neo4j import coauthors, links

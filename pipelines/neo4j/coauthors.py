@@ -9,8 +9,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any, TypeAlias
 
-from crawlers.dblp.database import ROWS_A_TRANSACTION, Database
-from crawlers.errors import InputError
+from crawlers.neo4j import ROWS_A_TRANSACTION, Database
 from crawlers.outputs import Item
 
 Row: TypeAlias = dict[str, Any]
@@ -87,10 +86,7 @@ def wanted(spider_class: type[Any]) -> bool:
 
 
 def prepare(database: Database) -> None:
-    """The version of this layout is in the name of our constraint, which spares the graph a node for it."""
-    for row in database.run("SHOW CONSTRAINTS YIELD name"):
-        if (found := re.fullmatch(r"forage_dblp_v(\d+)", row["name"])) and int(found[1]) > VERSION:
-            raise InputError(f"the graph in Neo4j has format {found[1]}; this Forage writes {VERSION}, so upgrade it")
+    database.refuse_newer("forage_dblp_v", VERSION, "graph")
     database.ensure(*_SCHEMA)
 
 

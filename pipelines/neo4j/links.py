@@ -5,7 +5,7 @@ from pathlib import Path
 
 from crawlers.core.folder import DATABASE
 from crawlers.database import connect_to_read
-from crawlers.dblp.database import Database
+from crawlers.neo4j import Database
 
 
 def wanted(spider_class: type) -> bool:

@@ -3,7 +3,7 @@ import threading
 import pytest
 from scrapy.settings import Settings
 
-from crawlers.dblp.database import authors_in_neo4j
+from crawlers.dblp.known_authors import authors_in_neo4j
 from crawlers.errors import InputError
 from crawlers.spiders.dblp import DblpSpider
 from pipelines.neo4j import Neo4jPipeline

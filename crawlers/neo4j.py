@@ -80,27 +80,17 @@ class Database:
             self.run(statement)
         self.run("CALL db.awaitIndexes(3600)")
 
+    def refuse_newer(self, prefix: str, version: int, what: str) -> None:
+        """A layout's version ends the name of one of its constraints, which spares the graph a node for it."""
+        for row in self.run("SHOW CONSTRAINTS YIELD name"):
+            found = row["name"].removeprefix(prefix)
+            if row["name"].startswith(prefix) and found.isdecimal() and int(found) > version:
+                raise InputError(f"the {what} in Neo4j has format {found}, from a newer Forage; upgrade to use it")
+
     def close(self) -> None:
         driver, self._driver = self._driver, None
         if driver is not None:
             driver.close()
-
-
-def authors_in_neo4j(settings: Settings) -> list[str]:
-    """The pid of every person there, but for disambiguation profiles and pids that were merged into others."""
-    if not settings.get("NEO4J_URI"):
-        raise InputError("pid=neo4j starts from the authors in Neo4j, so NEO4J_URI must be set")
-    database = Database(settings)
-    try:
-        rows = database.run(
-            "MATCH (p:Person) WHERE p.dblp_pid IS NOT NULL AND p.disambiguation IS NULL AND p.merged_into IS NULL "
-            "RETURN DISTINCT p.dblp_pid AS pid"
-        )
-    except Away as error:
-        raise ForageError(f"cannot read the authors from {error}") from None
-    finally:
-        database.close()
-    return [str(row["pid"]) for row in rows]
 
 
 def _first_line(message: object) -> str:

@@ -1,0 +1,17 @@
+"""Any value as XML text, for the graph files that are written a line at a time."""
+
+import re
+from xml.sax.saxutils import escape, quoteattr
+
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_PLAIN = re.compile(r"[\w /.,;-]*", re.ASCII)
+
+
+def quoted(value: object) -> str:
+    text = str(value)
+    return f'"{text}"' if _PLAIN.fullmatch(text) else quoteattr(_NOT_XML.sub("", text))
+
+
+def escaped(value: object) -> str:
+    text = str(value)
+    return text if _PLAIN.fullmatch(text) else escape(_NOT_XML.sub("", text))
