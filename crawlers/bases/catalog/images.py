@@ -121,7 +121,7 @@ class Images:
             return {"error": reason.replace("DOWNLOAD_TIMEOUT", "IMAGES_TIMEOUT")}
 
     async def _fetch(self, url: str, page: str) -> bytes:
-        """Retries as for a page, but not after a timeout: the page is waiting."""
+        """Retries as for a page, but only once after a timeout: the page is waiting."""
         host = host_of(url)
         is_foreign = host != host_of(page)
         headers = {"Accept": _ACCEPT, "Referer": f"{origin_of(page)}/" if is_foreign else page}
@@ -131,7 +131,8 @@ class Images:
             try:
                 response = await fetch(self._crawl, Request(url, headers=headers, meta=self._meta))
             except Unusable as error:
-                wait = None if "timed out" in str(error) else self._crawl.answers.retry_wait(error, attempts)
+                is_slow_again = attempts and "timed out" in str(error)
+                wait = None if is_slow_again else self._crawl.answers.retry_wait(error, attempts)
                 if wait is None:
                     self._note_failure(host, is_silent=is_foreign and isinstance(error, Transient))
                     raise

@@ -3,9 +3,10 @@
 import re
 from urllib.parse import unquote
 
+from crawlers.dates import MONTHS
 from crawlers.web.page import Page
 from crawlers.web.traps.notes import digest
-from crawlers.web.traps.shapes import DATE, MONTHS, TOKEN, shape_of
+from crawlers.web.traps.shapes import DATE, TOKEN, shape_of
 
 _DAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 _CALENDAR_WORDS = frozenset(spelling.encode() for name in MONTHS + _DAYS for spelling in (name, name[:3]))

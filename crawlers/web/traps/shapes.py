@@ -6,11 +6,12 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from crawlers.dates import MONTHS
+
 MAX_SEGMENTS = 40
 MAX_REPEATS = 8
 YEARS_AHEAD = 3
 
-MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _MONTH = "|".join(f"{name}|{name[:3]}" for name in MONTHS)
 _FULL_DATE = re.compile(
     rf"(?<![0-9a-z])(?:([12]\d\d\d)(?:[-/_.](?:w?\d\d?|{_MONTH})(?:[-/_.]\d\d?)?|(?:0[1-9]|1[0-2])(?:[0-3]\d)?)"
