@@ -79,7 +79,7 @@ class Command(PlainCommand):
 
 
 def _title(run: Run) -> str:
-    state = run.state if (run.folder / DATABASE).exists() else "not started"
+    state: str = run.state if (run.folder / DATABASE).exists() else "not started"
     if state == "finished" and not (run.counts["pages"] or run.counts["items"]):
         state = "ended without reading a page"
     return f"{run.folder} ({run.spider}): {_STATES.get(state, state)}"

@@ -55,7 +55,8 @@ class QLearner:
         starts = np.arange(len(rows) + 1) * WIDTH
         features = csr_array((table.values[rows].ravel(), columns.ravel(), starts), shape=(len(rows), len(used)))
         ages = np.minimum(np.arange(len(rows), dtype=np.float32)[::-1], _OLD)
-        change = _ridge(features, wanted - features @ self.start[used], self._tuning.clf_alpha * (1 + _FADING * ages))
+        alpha = (self._tuning.clf_alpha * (1 + _FADING * ages)).astype(np.float32)
+        change = _ridge(features, wanted - features @ self.start[used], alpha)
         self.online[:] = self.start
         self.online[used] += change
         self.norms["online"] = float(np.sqrt(np.square(change).sum()))
