@@ -3,6 +3,7 @@
 BOT_NAME = "forage"
 SPIDER_MODULES = ["crawlers.spiders"]
 COMMANDS_MODULE = "crawlers.commands"
+ADDONS = {"settings.stock.StockComponents": 0}
 
 # Scrapy's scheduler loses its queue to `kill -9`, and its downloader lets one waiting host hold up the rest.
 SCHEDULER = "crawlers.frontier.scheduler.Scheduler"

@@ -10,7 +10,7 @@ from scrapy.utils.defer import deferred_from_coro
 from twisted.internet.defer import Deferred
 
 from crawlers.core.crawl import crawl_of
-from crawlers.core.interruptions import NotConnected, Postponed
+from crawlers.core.interruptions import LoginRefused, NotConnected, Postponed
 from crawlers.web.urls import host_of
 
 GRACE = 5.0
@@ -53,8 +53,8 @@ class Downloader(downloader.Downloader):
             try:
                 async with crawl.until_stopped(GRACE):
                     response = await self.handlers.download_request_async(request)
-            except NotConnected:
-                if counted:
+            except NotConnected as error:
+                if counted and not isinstance(error, LoginRefused):
                     crawl.frontier.refund()
                 raise
             crawl.hosts.note_answer(name, response, meta.get("download_latency") or monotonic() - started)

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 SHORT_WAIT = 1.0
 """A leased task waits this many seconds for its turn at most; past that it goes back to the frontier."""
 FORGET_ABOVE = 10_000
+_MAY_ASK_TO_WAIT = {301, 302, 303, 307, 308, 429, 503}
 
 
 @dataclass(slots=True)
@@ -153,7 +154,7 @@ class Hosts:
             delay = min(max(self._min_delay, target, (host.delay + target) / 2), self._max_delay)
             if response.status < 400 or delay > host.delay:  # errors come fast, and are no reason to speed up
                 host.delay = delay
-        asked = retry_after(response) if response.status in (429, 503) else None
+        asked = retry_after(response) if response.status in _MAY_ASK_TO_WAIT else None
         if asked is not None:
             self._hold(name, asked, f"HTTP {response.status} with Retry-After")
         elif response.status == 429:

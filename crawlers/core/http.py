@@ -22,7 +22,7 @@ from yarl import URL
 
 from crawlers.core.crawl import crawl_of
 from crawlers.core.guard import AddressGuard
-from crawlers.core.interruptions import NotConnected, ProxyDown, Transient
+from crawlers.core.interruptions import LoginRefused, NotConnected, ProxyDown, Transient
 from crawlers.errors import Unusable
 
 CONNECT_TIMEOUT = 20
@@ -75,7 +75,7 @@ class HttpHandler(BaseDownloadHandler):
         ) as answer:
             request.meta["download_latency"] = monotonic() - started
             if proxy and answer.status == 407:
-                raise ProxyDown("proxy refused us: HTTP 407, check its user name and password")
+                raise LoginRefused("proxy refused us: HTTP 407, check its user name and password")
             body = await _read(answer, request.meta.get("download_maxsize", self._max_size))
         headers = Headers()
         for name, value in answer.raw_headers:

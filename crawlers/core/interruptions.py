@@ -26,6 +26,10 @@ class ProxyDown(NotConnected):
     """The proxy could not be reached, or refused us."""
 
 
+class LoginRefused(ProxyDown):
+    """A 407 to a plain request. The site may have sent it and not the proxy, so the request stays counted."""
+
+
 class BadStatus(Unusable):
     """The server's final answer was an error."""
 

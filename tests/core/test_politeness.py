@@ -114,3 +114,9 @@ def test_bad_answers_cost_only_their_own_page(plain, serve):
     assert {path: reason.partition(":")[0] for path, reason in reasons(run, site).items()} == {
         path: cause for path, (_, cause) in bad.items()
     }
+
+
+def test_retry_after_on_a_redirect_holds_the_next_request(plain, serve):
+    site = serve({"/": Reply(status=302, headers={"Location": "/next", "Retry-After": "1"}), "/next": "page"})
+    assert paths(plain(site.url), site) == ["/next"]
+    assert site.hits[-1].time - site.hits[-2].time >= 1

@@ -206,3 +206,10 @@ def test_a_page_that_a_working_proxy_keeps_refusing_is_given_up_on():
         middleware.process_response(other, Response(other.url))
     with pytest.raises(Unusable, match="no proxy gets this page"):
         middleware.process_exception(send(request), ProxyDown("HTTP 407"))
+
+
+def test_a_407_from_the_site_itself_counts_towards_the_budget(plain, serve):
+    origin = serve()
+    proxy = serve(lambda hit: None if hit.path.endswith("/robots.txt") else Reply(status=407))
+    plain(origin.url, max_pages=2, settings={"PROXIES": proxy.url})
+    assert [hit.path for hit in proxy.hits].count(f"{origin.url}/") == 2

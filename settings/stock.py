@@ -1,0 +1,36 @@
+"""Gives Scrapy's own components back to a spider that is not built on Forage's core."""
+
+from typing import Self
+
+from scrapy.crawler import Crawler
+from scrapy.settings import BaseSettings, default_settings
+
+from crawlers.core.spider import ForageSpider
+
+_COMPONENTS = (
+    "SCHEDULER",
+    "DOWNLOADER",
+    "DOWNLOADER_MIDDLEWARES_BASE",
+    "SPIDER_MIDDLEWARES_BASE",
+    "ITEM_PIPELINES_BASE",
+    "EXTENSIONS_BASE",
+    "CONCURRENT_ITEMS",
+    "HTTPCACHE_ENABLED",  # Scrapy's cache writes pickles and keeps errors for ever
+)
+
+
+class StockComponents:
+    """An add-on, so that `scrapy shell`, `fetch` and `runspider` work in the checkout as in any project."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._is_stock = not issubclass(crawler.spidercls, ForageSpider)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def update_settings(self, settings: BaseSettings) -> None:
+        if self._is_stock:
+            settings.setdict({name: getattr(default_settings, name) for name in _COMPONENTS}, "project")
+            handlers = {scheme: default_settings.DOWNLOAD_HANDLERS_BASE[scheme] for scheme in ("http", "https")}
+            settings.set("DOWNLOAD_HANDLERS_BASE", handlers, "project")
