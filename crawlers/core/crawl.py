@@ -66,7 +66,7 @@ class Crawl:
         self.counts = Counter[str]()
         self.at_end = AsyncExitStack()
         self.print: Callable[[str], None] = lambda line: print(line, file=sys.stderr, flush=True)
-        self.leases = self.unsent = self.bytes_received = 0
+        self.leases = self.unsent = 0
         self.jobs: set[asyncio.Task[None]] = set()
         self.opened = self.started = self.stopping = self.interrupted = False
         self.error: ForageError | None = None

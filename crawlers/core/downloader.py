@@ -58,5 +58,4 @@ class Downloader(downloader.Downloader):
                     crawl.frontier.refund()
                 raise
             crawl.hosts.note_answer(name, response, meta.get("download_latency") or monotonic() - started)
-            crawl.bytes_received += len(response.body)
             return response
