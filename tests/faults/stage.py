@@ -24,8 +24,9 @@ PLAYS = {
     "BlogSpider": ("blog", {"start_urls": "{url}/"}),
     "ProductSpider": ("shop", {"start_urls": "{url}/"}),
 }
-_OF_THE_MOMENT = {"_id", "timestamp_crawl", "time_retrieved", "response_headers", "metadata", "depth", "parent"}
-"""Fields that hold the time, or the way by which a page happened to be reached first."""
+_OF_THE_MOMENT = {"_id", "timestamp_crawl", "time_retrieved", "metadata", "depth", "parent"}
+_OF_THE_MOMENT |= {"response_headers", "content_type"}
+"""Fields that hold the time, the headers as sent, or the way by which a page happened to be reached first."""
 
 
 @dataclass
