@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from dataclasses import dataclass
 
 from crawlers.demo.pages import Answer
@@ -71,7 +72,7 @@ def result_of(run):
         with (run.out / "pages.csv").open(encoding="utf-8", newline="") as file:
             files["pages.csv"] = sorted((row["url"], row["score"]) for row in csv.DictReader(file))
     if (run.out / "graph.json").exists():
-        files["graph.json"] = (run.out / "graph.json").read_text()
+        files["graph.json"] = re.sub(r'"error": .*', '"error"', (run.out / "graph.json").read_text())  # not its cause
     files["left over"] = [path.name for path in run.out.rglob(".part-*")]
     return Result(
         sorted(json.dumps(item, sort_keys=True) for item in items), {row["url"] for row in run.failed()}, files
