@@ -4,6 +4,7 @@
 """
 
 import contextlib
+import json
 import random
 import resource
 import time
@@ -108,7 +109,8 @@ class Trials:
         if self.stage.spider == "DblpSpider":  # XML states its own encoding, so that lie costs nothing
             faults.remove(answers.false_charset)
         later = self.paths[len(self.paths) // 4 :]
-        pages = [path for path in later if "." not in path[-5:]]
+        stored = {json.loads(item)["url"] for item in self.expected.items}
+        pages = [path for path in later if self.site.url + path in stored]  # a broken listing would hide the others
         victims = self.rng.sample(pages if len(pages) >= len(faults) else later, len(faults))
         plan = dict(zip(victims, faults, strict=True))
         expected = result_of(self._crawl_under("gone", lambda path: path in plan and (lambda hit, reply: None)))
