@@ -74,6 +74,7 @@ class Learning(BreadthFirst):
         super().__init__(db, frontier, doubt)
         self._policy = policy
         self._work = 0
+        self._let_go = False
         self._spare: Iterator[Task] = iter(())
         self._refilled_at = -_REFILL_BELOW
         for (saved,) in db.execute("SELECT state FROM learner").fetchall():
@@ -86,7 +87,11 @@ class Learning(BreadthFirst):
     def follow(self, step: Step, links: Sequence[tuple[str, Link]] = (), is_new: IsNew = bool) -> Iterator[Output]:
         from crawlers.focus.learning.sightings import sight
 
-        sightings, unread = sight(self._policy.table, links, is_new)
+        def is_news(url: str) -> bool | None:
+            """A link that was let go is read again only when a page that paid shows it."""
+            return is_new(url) and not self._frontier.knows(Task(url).key)
+
+        sightings, unread = sight(self._policy.table, links, is_news if self._let_go and not step.reward else is_new)
         yield from self._record(step, sightings)
         anchors = {link[0]: link[1] for link in reversed(sightings) if not isinstance(link, str)}
         for url, score in self._learn(step._replace(links=sightings)):
@@ -126,6 +131,7 @@ class Learning(BreadthFirst):
         new = self._policy.learn(step)
         self._work += 6 + len(step.links) // 30 + sum(not isinstance(link, str) for link in step.links)
         if let_go := self._policy.tidy():
+            self._let_go = True
             self._frontier.rescore({Task(link.url).key: link.score for link in let_go})
         return [(link.url, link.score) for link in new]
 
