@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 
 from scrapy.http import Response
 
-from crawlers.core.answers import retry_after
+from crawlers.core.answers import REDIRECTS, retry_after
 from crawlers.core.interruptions import Postponed
 from crawlers.errors import Unusable
 from crawlers.web.urls import host_of
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 SHORT_WAIT = 1.0
 """A leased task waits this many seconds for its turn at most; past that it goes back to the frontier."""
 FORGET_ABOVE = 10_000
-_MAY_ASK_TO_WAIT = {301, 302, 303, 307, 308, 429, 503}
+_MAY_ASK_TO_WAIT = REDIRECTS | {429, 503}
 
 
 @dataclass(slots=True)
