@@ -38,6 +38,11 @@ class Capture(NamedTuple):
     revisit_of: str | None = None
     """Set on a capture that has no body, because an earlier capture of this URL has the same."""
 
+    @property
+    def time(self) -> str:
+        """Sorts by date. Without its Z, a whole second comes before its fractions."""
+        return self.date.rstrip("Z")
+
 
 def key_of(url: str) -> str:
     """What the spellings of one page share: they may differ in scheme, `www.` and a closing slash."""
@@ -58,8 +63,7 @@ def best(url: str, captures: Iterable[Capture]) -> Capture | None:
         return 3 if 300 <= capture.status < 400 else 1
 
     usable = [capture for capture in captures if rank(capture)]
-    # Without its Z, a whole second sorts before its fractions.
-    return max(usable, key=lambda capture: (rank(capture), capture.date.rstrip("Z"), capture.offset), default=None)
+    return max(usable, key=lambda capture: (rank(capture), capture.time, capture.offset), default=None)
 
 
 def respelling(url: str, capture: Capture) -> Answer | None:

@@ -8,8 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
+from crawlers.archives.bodies import GZIP_MAGIC
 from crawlers.archives.captures import Capture, Captures, best, respelling
-from crawlers.archives.records import GZIP_MAGIC, UNLIMITED, UNREADABLE, Answer, Records, read_answer
+from crawlers.archives.digests import differ
+from crawlers.archives.records import UNLIMITED, UNREADABLE, Answer, Records, read_answer
 from crawlers.archives.scanning import captures_in
 from crawlers.errors import InputError, Unusable
 from crawlers.files import read_text
@@ -120,16 +122,32 @@ class WarcFiles:
             return redirect
         if capture.status != 304 and (capture.revisit_of is None or capture.status >= 300):
             return self._read(capture)
-        return replace(self._read(self._original(capture)), url=capture.url, status=200, date=capture.date)
+        if (source := self._original(capture)) is None:
+            raise Unusable("revisit only: the record with this page's body is in none of the WARC files")
+        original = self._read(source)
+        if capture.status != 304:
+            return replace(self._read(capture), body=original.body, truncated=original.truncated)
+        return replace(original, url=capture.url, date=capture.date)
 
-    def _original(self, revisit: Capture) -> Capture:
+    def _original(self, revisit: Capture) -> Capture | None:
+        """The capture that has the body: one with the same digest, or else the version that was the latest then."""
         if revisit.digest and (same := self._captures.with_body(revisit.digest)):
             return same
         url = revisit.revisit_of or revisit.url
-        versions = [each for each in self._captures.of(_COLLECTION, url) if _may_repeat(revisit, each)]
-        if original := best(url, versions):
-            return original
-        raise Unusable("revisit only: the record with this page's body is in none of the WARC files")
+        versions = [
+            each
+            for each in self._captures.of(_COLLECTION, url)
+            if each.status == 200
+            and each != revisit
+            and each.time <= revisit.time
+            and not differ(revisit.digest, each.digest)
+        ]
+        latest = best(url, versions)
+        if latest and latest.revisit_of:
+            same = self._captures.with_body(latest.digest) if latest.digest else None
+            whole = [each for each in versions if not (each.revisit_of or differ(latest.digest, each.digest))]
+            return same or best(url, whole)
+        return latest
 
     def _read(self, capture: Capture) -> Answer:
         if capture.length > self._max_bytes:
@@ -137,9 +155,3 @@ class WarcFiles:
         with Path(capture.file).open("rb") as file:
             file.seek(capture.offset)
             return read_answer(file.read(capture.length), self._max_bytes)
-
-
-def _may_repeat(revisit: Capture, page: Capture) -> bool:
-    """Digests of one length are of one kind, and then they must be equal. Others cannot be compared."""
-    ours, theirs = (revisit.digest or "").lower(), (page.digest or "").lower()
-    return page.status == 200 and not page.revisit_of and (len(ours) != len(theirs) or ours == theirs)

@@ -3,16 +3,16 @@
 import gzip
 import io
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import IO, Any
 
-from urllib3 import HTTPResponse
-from urllib3.exceptions import HTTPError
 from warcio.archiveiterator import ArchiveIterator
-from warcio.bufferedreaders import ChunkedDataReader, DecompressingBufferedReader
+from warcio.bufferedreaders import DecompressingBufferedReader
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.statusandheaders import StatusAndHeadersParserException
 
+from crawlers.archives.bodies import GZIP_MAGIC, unpacked, within
 from crawlers.errors import Unusable
 
 UNREADABLE = (ArchiveLoadFailed, StatusAndHeadersParserException, AttributeError, ValueError, zlib.error)
@@ -26,7 +26,8 @@ UNLIMITED = 2**31 - 2
 MAX_HEADER_BYTES = 1024**2
 """The WARC and HTTP headers of one record together."""
 
-GZIP_MAGIC = b"\x1f\x8b"
+_INTERIM = frozenset({"100", "102", "103"})
+_PROFILES = ("identical-payload-digest", "server-not-modified")
 
 
 class _Reader(DecompressingBufferedReader):  # type: ignore[misc]
@@ -57,7 +58,11 @@ class Records(ArchiveIterator):  # type: ignore[misc]
 
     def _next_record(self, next_line: bytes | None) -> Any:
         self.reader.header_bytes = 0
-        return super()._next_record(next_line)
+        record = super()._next_record(next_line)
+        with suppress(EOFError):
+            while record.http_headers and record.http_headers.get_statuscode() in _INTERIM:
+                record.http_headers = self.loader.http_parser.parse(record.raw_stream)
+        return record
 
 
 @dataclass(frozen=True)
@@ -87,7 +92,7 @@ def read_answer(stored: bytes, max_bytes: int) -> Answer:
     except (OSError, EOFError, zlib.error):
         raise Unusable("damaged record: it cannot be unpacked") from None
     try:
-        record = next(Records(io.BytesIO(_within(stored, max_bytes))), None)
+        record = next(Records(io.BytesIO(within(stored, max_bytes))), None)
         if record is None:
             raise Unusable("damaged record: it is empty")
         return _answer(record, max_bytes)
@@ -101,6 +106,9 @@ def status_of(record: Any) -> int | None:
         return 200
     if record.rec_type not in ("response", "revisit"):
         return None
+    profile = record.rec_headers.get_header("WARC-Profile")
+    if record.rec_type == "revisit" and profile and not profile.strip("<>").endswith(_PROFILES):
+        return None  # it may stand for a page that has changed, so the standard forbids reading it
     if not record.http_headers:
         return 304 if record.rec_type == "revisit" else None
     code = record.http_headers.get_statuscode()
@@ -114,14 +122,15 @@ def _answer(record: Any, max_bytes: int) -> Answer:
     if record.rec_headers.get_header("WARC-Segment-Number"):
         raise Unusable("segmented record: records that are split over several files are not read")
     headers = record.http_headers.headers if record.http_headers else [("Content-Type", record.content_type or "")]
-    framing = {name.lower(): value.lower() for name, value in headers if name.lower() in FRAMING}
     body = record.raw_stream.read()
     if record.length is None or record.raw_stream.tell() < record.length:
         raise Unusable("damaged record: it ends before its stated length")
-    if "chunked" in framing.get("transfer-encoding", ""):
-        body = ChunkedDataReader(io.BytesIO(body)).read()
-    if encoding := framing.get("content-encoding"):
-        body = _decoded(body, encoding, max_bytes)
+    truncated = record.rec_headers.get_header("WARC-Truncated")
+    if record.rec_type == "revisit":
+        body, truncated = b"", None  # here the field only says that the repeated body was left out
+    else:
+        body, cut = unpacked(body, headers, max_bytes)
+        truncated = truncated or ("unspecified" if cut else None)
     return Answer(
         url=record.rec_headers.get_header("WARC-Target-URI"),
         status=status,
@@ -130,21 +139,5 @@ def _answer(record: Any, max_bytes: int) -> Answer:
         ],
         body=body,
         date=record.rec_headers.get_header("WARC-Date", ""),
-        truncated=record.rec_headers.get_header("WARC-Truncated"),
+        truncated=truncated,
     )
-
-
-def _decoded(body: bytes, encoding: str, max_bytes: int) -> bytes:
-    if encoding.endswith("gzip") and not body.startswith(GZIP_MAGIC):
-        return body  # some archivers store the decoded body and leave its header as it was
-    reader = HTTPResponse(io.BytesIO(body), {"content-encoding": encoding}, preload_content=False)
-    try:
-        return _within(reader.read(max_bytes + 1, decode_content=True), max_bytes)
-    except HTTPError:
-        raise Unusable(f"damaged record: its body is not valid {encoding}") from None
-
-
-def _within(body: bytes, max_bytes: int) -> bytes:
-    if len(body) > max_bytes:
-        raise Unusable(f"too large: the record is over the limit of {max_bytes} bytes")
-    return body

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from crawlers.archives.captures import Capture
+from crawlers.archives.digests import one_spelling
 from crawlers.archives.records import UNREADABLE, Records, status_of
 from crawlers.errors import Unusable
 from crawlers.web.urls import resolve
@@ -76,13 +77,15 @@ def _half(record: Any, records: Records, path: Path) -> _Half | None:
     if (url := resolve(header("WARC-Target-URI", ""))) is None:
         return None
     others = (value for name, value in record.rec_headers.headers if name.lower() == "warc-concurrent-to")
-    ids = frozenset([header("WARC-Record-ID") or str(records.get_record_offset()), *others])
+    ids = frozenset(map(_bare, [header("WARC-Record-ID") or str(records.get_record_offset()), *others]))
     if record.rec_type == "request":
         return _Half(url, ids, None, not record.http_headers or record.http_headers.protocol.upper() == "GET")
     if (status := status_of(record)) is None:
         return None
     # The digest of a 304 is often that of its own empty body, not of the page that it confirms.
     confirms = status == 304 and bool(record.http_headers)
+    digest = None if confirms else header("WARC-Payload-Digest")
+    repeated = resolve(_bare(header("WARC-Refers-To-Target-URI", ""))) or url if record.rec_type == "revisit" else None
     capture = Capture(
         url=url,
         date=header("WARC-Date", ""),
@@ -90,7 +93,12 @@ def _half(record: Any, records: Records, path: Path) -> _Half | None:
         file=str(path),
         offset=records.get_record_offset(),
         length=records.get_record_length(),
-        digest=None if confirms else header("WARC-Payload-Digest"),
-        revisit_of=resolve(header("WARC-Refers-To-Target-URI", "")) or url if record.rec_type == "revisit" else None,
+        digest=digest and one_spelling(digest),
+        revisit_of=repeated,
     )
     return _Half(url, ids, capture)
+
+
+def _bare(uri: str) -> str:
+    """WARC 1.0 and 1.1 disagree on which fields have angle brackets, and so do the tools."""
+    return uri.strip("<>")
