@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import orjson
 
@@ -37,6 +37,15 @@ def schema_context() -> dict[str, Any]:
     return terms | PREFIXES | {"@vocab": SCHEMA, "id": "@id", "type": "@type", "HTML": PREFIXES["rdf"] + "HTML"}
 
 
+class _Stated(NamedTuple):
+    """What the parts of a context have set so far."""
+
+    base: str | None = None
+    vocab: str | None = None
+    nested: bool = False
+    """Whether the context lies within another, whose vocabulary is not known here."""
+
+
 class Contexts:
     """The contexts of one block."""
 
@@ -50,8 +59,9 @@ class Contexts:
         """Terms whose values are JSON literals, in which no key is a keyword."""
         self._lookup = lookup
         self._base_url = base_url
-        self._localised: dict[bytes, list[Any]] = {}
+        self._localised: dict[tuple[bytes, bool], list[Any]] = {}
         self._drawn_in = 0
+        self._stated = _Stated()
         self._documents: dict[str, Any] = {}
 
     def load(self, url: str, options: object = None) -> dict[str, Any]:
@@ -65,9 +75,10 @@ class Contexts:
         The number stands for all contexts now in force, as `outer` does for those around this one.
         """
         spelt = orjson.dumps(context)
-        if spelt not in self._localised:
-            self._localised[spelt] = self._localise(context)
-        parts, in_force = self._localised[spelt], hash((outer, spelt))
+        if (key := (spelt, bool(outer))) not in self._localised:
+            self._stated = _Stated(nested=bool(outer))
+            self._localised[key] = self._localise(context)
+        parts, in_force = self._localised[key], hash((outer, spelt))
         if in_force not in self._changes:
             if sum(self._changes.values()) + len(parts) > MAX_CONTEXT_CHANGES:
                 raise Unreadable(f"more than {MAX_CONTEXT_CHANGES} different contexts")
@@ -89,14 +100,20 @@ class Contexts:
         if isinstance(context, list):
             return [each for part in context for each in self._inline(part, base, within)]
         if isinstance(context, str):
-            return [SCHEMA] if is_schema_address(context) else self._remote(context, base, within)
+            return self._schema() if is_schema_address(context) else self._remote(context, base, within)
         if context is None:
+            self._stated = _Stated()
             return [None, {"@vocab": SCHEMA}]
         if not isinstance(context, dict):
             return [context]
         if "@context" in context:
             return self._inline(context["@context"], base, within)
         imported = self._inline(context["@import"], base, within) if isinstance(context.get("@import"), str) else []
+        if isinstance(context.get("@base"), str) and not within:
+            self._stated = self._stated._replace(base=Base(self._stated.base or self._base_url).iri(context["@base"]))
+        if isinstance(context.get("@vocab"), str):
+            context = context | {"@vocab": self._vocabulary(context["@vocab"])}
+            self._stated = self._stated._replace(vocab=context["@vocab"])
         own = {term: self._definition(term, value, base, within) for term, value in context.items()}
         own.pop("@import", None)
         if within:
@@ -110,22 +127,36 @@ class Contexts:
         if isinstance(value, dict) and value.get("@type") == "@json":
             self.json_terms.add(term)
         if isinstance(value, dict) and "@context" in value:
-            return value | {"@context": self._inline(value["@context"], base, within)}
+            outside = self._stated
+            scoped = self._inline(value["@context"], base, within)
+            self._stated = outside
+            return value | {"@context": scoped}
         if not isinstance(value, str) or (term.startswith("@") and term != "@vocab"):
             return value
         if is_obo_prefix(term, value):
             return {"@id": value, "@prefix": True}
-        if term == "@vocab" and value.startswith(("#", "/", ".")) and namespace(value) == value:
-            path, mark, fragment = value.partition("#")  # joining would drop an empty fragment
-            return Base(self._base_url).iri(path) + mark + fragment
         return namespace(value)
+
+    def _vocabulary(self, value: str) -> str:
+        """A relative one extends the vocabulary before it, or else the base. PyLD would extend our default."""
+        if value[:1] not in ("", "#", "/", ".") or namespace(value) != value:
+            return value
+        if self._stated.vocab and not value.startswith("//"):
+            return self._stated.vocab + value
+        if value or (self._stated.base and not self._stated.nested):
+            return Base(self._stated.base or self._base_url).iri(value)
+        return value
+
+    def _schema(self) -> list[Any]:
+        self._stated = self._stated._replace(vocab=SCHEMA)
+        return [SCHEMA]
 
     def _remote(self, reference: str, base: str, within: tuple[str, ...]) -> list[Any]:
         url = resolve(reference, base) if reference.strip() else None
         if url is None or url in within:
             return []
         if is_schema_address(url):
-            return [SCHEMA]
+            return self._schema()
         self._drawn_in += 1
         if self._drawn_in > MAX_CONTEXTS:
             raise Unreadable(f"more than {MAX_CONTEXTS} remote contexts")

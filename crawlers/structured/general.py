@@ -2,6 +2,8 @@
 
 import re
 import warnings
+from functools import partial
+from itertools import groupby
 from typing import Any
 
 from crawlers.structured.contexts import Contexts
@@ -33,9 +35,11 @@ def normalise(document: Any, base: Base, contexts: Contexts) -> tuple[list[Node]
                 "documentLoader": contexts.load,
                 "expandContext": {"@vocab": SCHEMA},
             }
-            with warnings.catch_warnings(action="ignore"):
-                expanded = jsonld.expand(prepared, options)
-            nodes = shape_expanded(expanded, _stated_base(prepared, base) if sets_base else base)
+            nodes: list[Node] = []
+            for own_base, group in groupby(prepared, partial(_stated_base, base=base) if sets_base else lambda _: base):
+                with warnings.catch_warnings(action="ignore"):
+                    expanded = jsonld.expand(list(group), options)
+                nodes += shape_expanded(expanded, own_base)
         except Exception as error:  # PyLD meets some invalid input with a TypeError or a KeyError
             cause = str(getattr(error, "code", None) or error).partition("\n")[0]
             continue
@@ -44,10 +48,15 @@ def normalise(document: Any, base: Base, contexts: Contexts) -> tuple[list[Node]
     raise Unreadable(f"not JSON-LD ({cause})")
 
 
-def _stated_base(prepared: list[Node], base: Base) -> Base:
-    parts = [part for node in prepared[:1] for part in node["@context"] if isinstance(part, dict)]
-    stated = [part["@base"] for part in parts if isinstance(part.get("@base"), str)]
-    return Base(base.iri(stated[-1])) if stated else base
+def _stated_base(node: Node, base: Base) -> Base:
+    """The base that a top-level node's context leaves in force."""
+    stated = base
+    for part in node["@context"]:
+        if part is None:
+            stated = base
+        elif isinstance(part, dict) and isinstance(part.get("@base"), str):
+            stated = Base(stated.iri(part["@base"]))
+    return stated
 
 
 class _Rewriter:

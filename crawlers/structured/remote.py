@@ -17,8 +17,9 @@ Download: TypeAlias = Callable[[str], Awaitable[tuple[str, str]]]
 Memo: TypeAlias = Callable[[str, Callable[[], Awaitable[Any]]], Awaitable[Any]]
 
 _HELD = 32
-_LINK = re.compile(r"<([^<>]*)>([^<]*)")
-_RELATIONS = re.compile(r"""\brel\s*=\s*(?:"([^"]*)"|([^\s;,]*))""")
+_QUOTED = r'"(?:[^"\\]|\\.)*+"'
+_LINK = re.compile(rf'<([^<>]*+)>((?:[^<"]|{_QUOTED})*+)')
+_PARAMETER = re.compile(rf";\s*+([^\s;,=]++)\s*+=\s*+({_QUOTED}|[^\s;,]*+)")
 _CONTEXT_RELATION = "http://www.w3.org/ns/json-ld#context"
 
 
@@ -34,9 +35,10 @@ def linked_context(link_header: str, content_type: str, url: str) -> str | None:
 
 
 def _linked(link_header: str, url: str, relation: str, media_type: str = "") -> str | None:
-    for target, parameters in _LINK.findall(link_header):
-        relations = _RELATIONS.search(parameters := parameters.lower())
-        if relations and relation in (relations[1] or relations[2] or "").split() and media_type in parameters:
+    for target, text in _LINK.findall(link_header):
+        # Of two parameters with one name, the first counts.
+        parameters = {name: value.strip('"') for name, value in reversed(_PARAMETER.findall(text.lower()))}
+        if relation in parameters.get("rel", "").split() and parameters.get("type", "").startswith(media_type):
             return resolve(target, url)
     return None
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any, TypeAlias
-from urllib.parse import urljoin
+from urllib.parse import urljoin, urlsplit
 
 from crawlers.structured.vocabulary import PREFIXES, SCHEMA, URL_ONLY, URL_PROPERTIES, short_name
 
@@ -106,7 +106,18 @@ def envelope(nodes: list[Node]) -> dict[str, Any]:
 def _join(base: str, reference: str) -> str:
     if reference.startswith("#"):
         return base + reference
+    address, mark, fragment = reference.partition("#")
     try:
-        return urljoin(base, reference)
+        if "//" in address or base.count("//") > 1:
+            address = _rooted(base, address)
+        return urljoin(base, address) + mark + fragment
     except ValueError:
         return reference
+
+
+def _rooted(base: str, reference: str) -> str:
+    """A relative path as one from the root. Given the relative one, `urljoin` would drop its empty segments."""
+    parts = urlsplit(reference)
+    if parts.scheme or parts.netloc or parts.path[:1] in ("", "/") or not base.startswith(("http://", "https://")):
+        return reference
+    return f"/.{urlsplit(base).path.rpartition('/')[0]}/{reference.lstrip()}"
