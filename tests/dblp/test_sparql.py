@@ -131,3 +131,10 @@ def test_a_paper_with_too_many_authors_costs_only_itself(tmp_path, serve, monkey
         assert (pairs(run.graph), selected(run.graph)) == ({("0/1", "0/2")}, {"conf/a/few"})
         assert {each.url for each in run.missed} == {"https://dblp.org/rec/conf/a/many"}
         assert "conf/a/many" in run.graph["nodes"]["0/1"]["person"]["publications"]
+
+
+def test_the_venues_name_outlasts_the_properties_that_dblp_calls_interim(tmp_path, serve, library, folder):
+    turtle, removed = re.subn(r':publishedIn(?:Book|Journal|Series) "[^"]*" ; ', "", library.turtle())
+    assert removed
+    graph = grow(tmp_path / "a", source(serve(Endpoint(turtle))), **MESH).graph
+    assert without_errors(graph) == without_errors(grow(tmp_path / "b", folder, **MESH).graph)
