@@ -11,6 +11,7 @@ from scrapy.commands import ScrapyCommand
 from crawlers.core import ending
 from crawlers.errors import ForageError, InputError
 from crawlers.secrets import printable
+from crawlers.words import suggestion
 
 
 class PlainCommand(ScrapyCommand):
@@ -49,3 +50,11 @@ class PlainCommand(ScrapyCommand):
 def program() -> str:
     """The name to use in a command that the user might type next."""
     return "scrapy" if "scrapy" in Path(sys.argv[0]).parts[-2:] else "forage"
+
+
+def spider_named(word: str, names: list[str]) -> str:
+    """The spider that a user means, in any letter case and with or without `Spider`."""
+    meant = (name for name in names if word.lower() in (name.lower(), name.lower().removesuffix("spider")))
+    if name := word if word in names else next(meant, None):
+        return name
+    raise InputError(f"{f'there is no spider {word}' if word else 'name a spider'}; {suggestion(word, names)}")

@@ -1,9 +1,11 @@
-"""The run's SQLite database, which holds all that a resumed crawl needs."""
+"""Opening and asking SQLite databases, above all the run's, which holds all that a resumed crawl needs."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 
 def connect(path: Path) -> sqlite3.Connection:
@@ -17,8 +19,17 @@ def connect(path: Path) -> sqlite3.Connection:
 
 
 def connect_to_read(path: Path) -> sqlite3.Connection:
-    """Open the database of a crawl that may be running."""
-    return sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True, timeout=30)
+    """Open the database of a crawl that may be running.
+
+    Even a reader makes SQLite's side files. Only `rw` clears them away, and a read-only folder cannot take them.
+    """
+    if os.access(path.parent, os.W_OK) and os.access(path, os.W_OK):
+        mode = "mode=rw"
+    else:
+        mode = "mode=ro" if path.with_name(f"{path.name}-wal").exists() else "immutable=1"
+    db = sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", uri=True, timeout=30, check_same_thread=False)
+    db.execute("PRAGMA query_only = ON")
+    return db
 
 
 @contextmanager
@@ -30,3 +41,13 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
     db.execute("BEGIN IMMEDIATE")
     with db:
         yield
+
+
+def one(db: sqlite3.Connection, sql: str, *values: object) -> Any:
+    """The first value of the first row; None if there is no row."""
+    row = db.execute(sql, values).fetchone()
+    return row[0] if row else None
+
+
+def has_table(db: sqlite3.Connection, name: str) -> bool:
+    return bool(one(db, "SELECT 1 FROM sqlite_master WHERE name = ?", name))

@@ -23,3 +23,9 @@ class Unusable(Exception):
         super().__init__(reason)
         self.may_pass = may_pass
         """Whether the same command should try it again after this run has ended."""
+
+
+def refuse_newer(what: object, found: int, known: int) -> None:
+    """Raise `InputError` if `what` is stored in a format past the newest that is `known`."""
+    if found > known:
+        raise InputError(f"{what} was written by a newer Forage (format {found}); upgrade to open it")

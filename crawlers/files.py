@@ -9,6 +9,8 @@ from pathlib import Path
 from crawlers.errors import InputError
 
 MAX_TEXT_BYTES = 256 * 1024**2
+SCRATCH = ".part-"
+"""How the name of a file that is still being written starts."""
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
@@ -30,7 +32,7 @@ def read_text(path: Path) -> str:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch path that takes the place of `path` once the block has written it."""
-    scratch = path.with_name(f".part-{os.getpid()}-{path.name}")
+    scratch = path.with_name(f"{SCRATCH}{os.getpid()}-{path.name}")
     try:
         yield scratch
         with scratch.open("rb") as written:

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any, Protocol
 from urllib.parse import unquote, urlsplit
 
-from crawlers.errors import ForageError, InputError
+from crawlers.errors import ForageError, InputError, refuse_newer
 
 ROWS_A_TRANSACTION = 2_000
 
@@ -84,8 +84,8 @@ class Database:
         """A layout's version ends the name of one of its constraints, which spares the graph a node for it."""
         for row in self.run("SHOW CONSTRAINTS YIELD name"):
             found = row["name"].removeprefix(prefix)
-            if row["name"].startswith(prefix) and found.isdecimal() and int(found) > version:
-                raise InputError(f"the {what} in Neo4j has format {found}, from a newer Forage; upgrade to use it")
+            if row["name"].startswith(prefix) and found.isdecimal():
+                refuse_newer(f"the {what} in Neo4j", int(found), version)
 
     def close(self) -> None:
         driver, self._driver = self._driver, None

@@ -41,6 +41,11 @@ class Task:
     def host(self) -> str:
         return host_of(self.url)
 
+    @property
+    def asked(self) -> str:
+        """The URL as it was found or named, before any redirect."""
+        return self.via[0] if self.via else self.url
+
     def redirected(self, url: str) -> "Task":
         name = self.name and f"{self.name} {url}"
         return replace(self, url=url, name=name, via=(*self.via, self.url), priority=URGENT, attempts=0)

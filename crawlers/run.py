@@ -12,6 +12,7 @@ from crawlers.core.commits import ITEMS_MARK
 from crawlers.core.folder import DATABASE, ITEMS, is_running, read_meta, read_params
 from crawlers.core.journal import read_items
 from crawlers.core.ledger import FailedRequest, Ledger
+from crawlers.database import connect_to_read, has_table
 from crawlers.errors import ForageError, InputError
 from crawlers.outputs import Item
 
@@ -115,25 +116,10 @@ class Run:
         if not path.is_file():
             raise InputError(f"{self.folder} has no {DATABASE}")
         try:
-            with closing(_open(path)) as db:
+            with closing(connect_to_read(path)) as db:
                 db.execute("BEGIN")
                 if not has_table(db, "failures"):
                     raise InputError(f"the crawl in {self.folder} has not begun")
                 yield db
         except sqlite3.Error as error:
             raise ForageError(f"cannot read {path}: {error}") from None
-
-
-def has_table(db: sqlite3.Connection, name: str) -> bool:
-    return db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (name,)).fetchone() is not None
-
-
-def _open(path: Path) -> sqlite3.Connection:
-    """Even a reader makes SQLite's side files. Only `rw` clears them away, and a read-only folder cannot take them."""
-    if os.access(path.parent, os.W_OK) and os.access(path, os.W_OK):
-        mode = "mode=rw"
-    else:
-        mode = "mode=ro" if path.with_name(f"{path.name}-wal").exists() else "immutable=1"
-    db = sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", uri=True, timeout=30, check_same_thread=False)
-    db.execute("PRAGMA query_only = ON")
-    return db

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from crawlers import jsontext
-from crawlers.errors import ForageError
+from crawlers.errors import refuse_newer
 from crawlers.outputs import Item
 
 logger = logging.getLogger(__name__)
@@ -155,8 +155,8 @@ def _create_table(cursor: Any, name: str, definition: str) -> None:
     if not exists:
         cursor.execute(f"CREATE TABLE {_quoted(name)} ({definition})")
         cursor.execute(f"COMMENT ON TABLE {_quoted(name)} IS 'Forage format {FORMAT}'")
-    elif (stated := _FORMAT_COMMENT.match(comment or "")) and int(stated[1]) > FORMAT:
-        raise ForageError(f"the table {name} has format {stated[1]}, and this Forage knows {FORMAT}; upgrade Forage")
+    elif stated := _FORMAT_COMMENT.match(comment or ""):
+        refuse_newer(f"the table {name}", int(stated[1]), FORMAT)
 
 
 def _if_permitted(cursor: Any, work: Callable[[], object], otherwise: str) -> bool:

@@ -1,7 +1,6 @@
 """`forage`: Scrapy's command line with these settings, from any folder, and only the commands that belong here."""
 
 import argparse
-import difflib
 import gc
 import os
 import pkgutil
@@ -14,6 +13,7 @@ from importlib import import_module
 from typing import Any
 
 from crawlers import commands
+from crawlers.words import suggestion
 
 _FIRST = ("demo", "spiders", "crawl", "status", "report", "export")
 _FROM_SCRAPY = ("list", "settings")
@@ -80,8 +80,7 @@ def _overview(names: list[str]) -> str:
 def _advice(wrong: str, names: list[str]) -> str:
     if wrong.endswith("Spider"):
         return f"to run a spider: forage crawl {wrong!r}"
-    near = difflib.get_close_matches(wrong.lower(), names, n=1)
-    return f"did you mean {near[0]}?" if near else f"choose from {', '.join(names)}"
+    return suggestion(wrong, names)
 
 
 def _print_usage(name: str) -> None:

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from crawlers.archives.records import Answer
-from crawlers.errors import InputError
+from crawlers.database import one
+from crawlers.errors import refuse_newer
 from crawlers.web.urls import canonical
 
 FORMAT = 1
@@ -78,10 +79,7 @@ class Captures:
 
     def __init__(self, path: Path) -> None:
         self._db = sqlite3.connect(path, check_same_thread=False)
-        (version,) = self._db.execute("PRAGMA user_version").fetchone()
-        if version > FORMAT:
-            self._db.close()
-            raise InputError(f"{path} has format {version}, and this Forage reads up to {FORMAT}; upgrade Forage")
+        refuse_newer(path, one(self._db, "PRAGMA user_version"), FORMAT)
         self._db.executescript(_SCHEMA)
 
     def add(self, collection: str, captures: Iterable[Capture]) -> None:

@@ -91,6 +91,8 @@ class Access:
         if name == "pages":
             return None
         answers = Answers(cache / "sparql.sqlite", place) if settings.getbool("HTTPCACHE_ENABLED") else None
+        if answers:
+            self._spider.crawl.at_end.callback(answers.close)
         return Sparql(place, self._fetch, answers, self._freshness)
 
     async def _fetch(self, url: str, *, headers: Mapping[str, str], max_bytes: int, body: bytes = b"") -> Answer:

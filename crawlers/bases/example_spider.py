@@ -1,14 +1,12 @@
 """Fetches the pages named to `scrapy train` and `scrapy explain`, as guarded and polite as any crawl."""
 
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from pydantic import Field
 from scrapy.http import Response
 
-from crawlers.core import ending, logs
+from crawlers.bases.scratch import scratch_crawl
 from crawlers.core.arguments import Arguments
 from crawlers.core.folder import ITEMS
 from crawlers.core.journal import read_items
@@ -26,13 +24,11 @@ class ExampleArguments(Arguments):
 class ExampleSpider(ForageSpider[ExampleArguments]):
     name = "ExampleSpider"
     arguments = ExampleArguments
+    silent = True
 
     def prepare(self) -> None:
         self.missed: list[tuple[str, str]] = []
         """The label of each page that was given up on, and a line about it."""
-        self.crawl.print = lambda line: None  # the run folder is a scratch one, and the command reports by itself
-        for store in ("DATABASE_URL", "NEO4J_URI", "REDIS_URL"):
-            self.settings.set(store, "", "cmdline")
 
     def seeds(self) -> Iterator[Output]:
         for label, urls in (("wanted", self.args.wanted), ("unwanted", self.args.unwanted)):
@@ -47,27 +43,20 @@ class ExampleSpider(ForageSpider[ExampleArguments]):
     parse_unwanted = parse_wanted
 
     def failed(self, task: Task, reason: Unusable) -> list[Output]:
-        self.missed.append((task.kind, f"{(*task.via, task.url)[0]}: {reason}"))
+        self.missed.append((task.kind, f"{task.asked}: {reason}"))
         return []
 
 
 def fetch_examples(process: Any, **lists: list[str]) -> Iterator[tuple[str, Page | str]]:
     """Each label with a page, or with a line on why there is none. Runs a command's crawler process, once."""
-    logs.conceal_passwords(process.settings)
-    logs.redact_handlers()
-    with tempfile.TemporaryDirectory(prefix="forage-examples-") as scratch:
-        crawler = process.create_crawler(ExampleSpider)
-        running = process.crawl(crawler, out=scratch, **lists)
-        process.start()
-        if error := running.exception():
-            raise ending.explained(error)
-        crawl = crawler.spider.crawl
+    with scratch_crawl(process, ExampleSpider, **lists) as spider:
+        crawl = spider.crawl
         if crawl.interrupted:
             raise KeyboardInterrupt
         if crawl.error:
-            raise ForageError(str(crawl.error).partition(f" in {scratch}")[0])
+            raise ForageError(str(crawl.error).partition(f" in {spider.args.out}")[0])
         if crawl.hosts.parked:
             raise ForageError(f"{min(crawl.hosts.parked)} asks us to wait; run the command again later")
-        yield from crawler.spider.missed
-        for item in read_items(Path(scratch, ITEMS)):
+        yield from spider.missed
+        for item in read_items(spider.folder / ITEMS):
             yield item["label"], Page(item["url"], item["html"])

@@ -5,12 +5,13 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, field_validator
 
-from crawlers.core.arguments import Arguments, SharingArguments, Urls, suggestion
+from crawlers.core.arguments import Arguments, SharingArguments, Urls
 from crawlers.errors import InputError
 from crawlers.lists import read_list
 from crawlers.structured.lastmod import read_cut_off
 from crawlers.structured.markup import JSONLD
 from crawlers.structured.vocabulary import type_named
+from crawlers.words import suggestion
 
 _SYNTAXES = {"jsonld": JSONLD, "microdata": "microdata", "rdfa": "rdfa"}
 

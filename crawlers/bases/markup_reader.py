@@ -10,6 +10,7 @@ from crawlers.core.spider import ForageSpider
 from crawlers.structured.limits import MAX_CONTEXT_BYTES
 from crawlers.structured.markup import Markup, read_markup
 from crawlers.structured.remote import RemoteContexts, alternate_context, linked_context
+from crawlers.web.responses import header, listed
 
 _CONTEXT_MAX_AGE = 7 * 24 * 3600
 
@@ -22,7 +23,7 @@ class MarkupReader:
 
     async def markup_of(self, response: Response) -> tuple[Markup, dict[str, str]]:
         """The markup, and why each context that was first asked for on this page cannot be had."""
-        context = linked_context(_links(response), header(response, "Content-Type"), response.url)
+        context = linked_context(listed(response, "Link"), header(response, "Content-Type"), response.url)
         return await self._contexts.read(
             lambda lookup: read_markup(
                 response.body,
@@ -43,14 +44,6 @@ class MarkupReader:
         }
         headers = {"Accept": "application/ld+json, application/json;q=0.9, */*;q=0.1"}
         response = await self._fetch(Request(url, headers=headers, meta=meta))
-        if alternate := alternate_context(_links(response), header(response, "Content-Type"), response.url):
+        if alternate := alternate_context(listed(response, "Link"), header(response, "Content-Type"), response.url):
             response = await self._fetch(Request(alternate, headers=headers, meta=meta))
         return response.body.decode("utf-8-sig", "replace"), response.url
-
-
-def header(response: Response, name: str) -> str:
-    return (response.headers.get(name) or b"").decode("latin-1")
-
-
-def _links(response: Response) -> str:
-    return b", ".join(response.headers.getlist("Link")).decode("latin-1")

@@ -57,7 +57,7 @@ class SitemapSpider(ForageSpider[JsonldArguments]):
             # A copy with a later date is worth waiting for too: the sitemap that gave that date may be still to come.
             request.meta.update(cache_later_tag=True, asked_at=time.time())
             self._in_doubt[task.key] = request
-        elif task.kind == "sitemap" and task.parent is None and _is_root(_named(task)):
+        elif task.kind == "sitemap" and task.parent is None and _is_root(task.asked):
             request.meta["handle_httpstatus_list"] = _NO_HOME_PAGE
         return request
 
@@ -69,7 +69,7 @@ class SitemapSpider(ForageSpider[JsonldArguments]):
 
     async def parse_sitemap(self, response: Response, task: Task) -> AsyncIterator[Output]:
         sitemap = Sitemap(response.body, response.url)
-        named = _named(task)
+        named = task.asked
         # A web page where the user named a file is an error page, and is reported.
         is_home = not sitemap.is_evident if _is_root(named) else sitemap.form == "HTML" and not _FILE_NAME.search(named)
         if task.parent is None and (is_home or named.endswith("/robots.txt")):
@@ -133,11 +133,6 @@ class SitemapSpider(ForageSpider[JsonldArguments]):
             return notes if sitemap.listed else None
 
         return await discover(response.url, getattr(response, "text", ""), probe)
-
-
-def _named(task: Task) -> str:
-    """The URL before any redirect."""
-    return (*task.via, task.url)[0]
 
 
 def _is_root(url: str) -> bool:

@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import Any
 
 from crawlers.errors import ForageError, Unusable
+from crawlers.files import SCRATCH
 
 MAX_PIXELS = 80_000_000
 
 _EXTENSIONS = {"JPEG": "jpg", "PNG": "png", "GIF": "gif", "WEBP": "webp", "AVIF": "avif", "BMP": "bmp", "TIFF": "tif"}
 _ORIENTATION = 0x0112
-_SCRATCH = ".part-"
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +42,7 @@ class ImageFolder:
 
     def sweep(self, older_than: float) -> None:
         """Removes what a killed run left half written."""
-        for scratch in self.root.glob(f"{_SCRATCH}*"):
+        for scratch in self.root.glob(f"{SCRATCH}*"):
             with suppress(FileNotFoundError):
                 if time.time() - scratch.stat().st_mtime >= older_than:
                     scratch.unlink()
@@ -78,7 +78,7 @@ class ImageFolder:
         if path.exists():
             return
         # Scratch files stay in the root, so that a sweep need not list every image.
-        scratch = self.root / f"{_SCRATCH}{uuid.uuid4().hex}"
+        scratch = self.root / f"{SCRATCH}{uuid.uuid4().hex}"
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             with scratch.open("wb") as file:

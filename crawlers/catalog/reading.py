@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 
 from crawlers.catalog.markup import Markup
 from crawlers.catalog.pictures import Picture
-from crawlers.catalog.rules import parse_tree
 from crawlers.catalog.seeds import Seed
 from crawlers.structured.markup import read_markup
+from crawlers.web.lxml_tree import parse_tree
 from crawlers.web.page import Page
 
 T = TypeVar("T")
@@ -39,6 +39,7 @@ class Reading:
 
     @cached_property
     def _tree(self) -> Any:
+        """As XPaths written for Scrapy expect it."""
         return parse_tree(self.page.html)
 
     def texts(self, column: str) -> list[str]:

@@ -13,6 +13,7 @@ from crawlers.catalog.pictures import Picture, distinct, picture_of, widest
 from crawlers.catalog.prices import join_pieces
 from crawlers.catalog.text import BLOCKS, paragraphs
 from crawlers.errors import Unusable
+from crawlers.web.lxml_tree import parse_tree
 from crawlers.web.urls import resolve
 
 _NAMESPACES = {"re": "http://exslt.org/regular-expressions"}
@@ -40,13 +41,6 @@ _SAMPLE = 50
 _PIECE_END = "\n"
 _UNSEEN = frozenset({"script", "style", "template"})
 _STRUCK = frozenset({"del", "s", "strike"})
-
-
-def parse_tree(html: str) -> Any:
-    """The page as lxml reads it, which is what XPaths written for Scrapy expect."""
-    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True)
-    tree = etree.fromstring(html.encode(errors="replace"), parser)
-    return etree.Element("html") if tree is None else tree
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,8 +11,8 @@ from scrapy.commands import crawl
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import BaseSettings
 
+from crawlers.command import spider_named
 from crawlers.core import ending, logs
-from crawlers.core.arguments import suggestion
 from crawlers.core.crawl import Crawl
 from crawlers.errors import InputError
 from crawlers.secrets import printable
@@ -37,14 +37,14 @@ class Command(crawl.Command):
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         process = cast("AsyncCrawlerProcess", self.crawler_process)
-        names = process.spider_loader.list()
-        if not self._mistake and not (args and args[0] in names):
-            wrong = f"there is no spider {args[0]}" if args else "name a spider"
-            self._mistake = f"{wrong}; {suggestion(args[0] if args else '', names)}"
-        if self._mistake:
-            self._report(InputError(self._mistake))
+        try:
+            if self._mistake:
+                raise InputError(self._mistake)
+            name = spider_named(args[0] if args else "", process.spider_loader.list())
+        except InputError as mistake:
+            self._report(mistake)
             return
-        crawler = self._create_crawler(args[0])
+        crawler = self._create_crawler(name)
         on_signal = _Interrupter(crawler)
         signal.signal(signal.SIGINT, on_signal)
         signal.signal(signal.SIGTERM, on_signal)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from crawlers.command import PlainCommand
 from crawlers.errors import ForageError, InputError
 from crawlers.files import replacing
+from crawlers.focus.checkpoints import model_file
 from crawlers.lists import read_urls
 from crawlers.secrets import printable
 
@@ -50,7 +51,7 @@ class Command(PlainCommand):
         from crawlers.focus.explain import views
         from crawlers.focus.link_classifier import LinkClassifier
 
-        model = LinkClassifier.load(_model_file(args[0]))
+        model = LinkClassifier.load(model_file(Path(args[0])))
         tables, kept = _weight_tables(model, opts.top), []
         saved = islice(self._pages(args[1], opts.url), opts.offset, opts.offset + opts.limit) if args[1:] else ()
         number = 0
@@ -99,14 +100,6 @@ def _check(args: list[str], opts: argparse.Namespace) -> None:
             raise InputError(f"there is no folder {path.parent} to write {path.name} in")
         if any(path.resolve() == Path(arg).resolve() for arg in args):
             raise InputError(f"{path} is being read, so it cannot be written too")
-
-
-def _model_file(name: str) -> Path:
-    path = Path(name).expanduser()
-    path = path / "Q-latest.npz" if path.is_dir() else path
-    if not path.is_file():
-        raise InputError(f"there is no file {path}")
-    return path
 
 
 def _weight_tables(model: "LinkClassifier", top: int) -> list[tuple[str, list[tuple[str, float]]]]:

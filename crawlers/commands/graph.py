@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from crawlers.command import PlainCommand, program
-from crawlers.core.ending import plural
 from crawlers.dblp import filters, saved
 from crawlers.dblp.exports import FORMATS, write_graph
 from crawlers.dblp.saved import Summary
 from crawlers.errors import InputError
 from crawlers.secrets import printable
+from crawlers.words import plural
 
 _FILTERS: dict[str, tuple[Callable[[Summary, int], Summary], str, str]] = {
     "--drop-old-publications": (filters.drop_old_publications, "YEAR", "remove every paper before YEAR"),
@@ -92,7 +92,7 @@ def _named_filter(option: str, value: str) -> Callable[[Summary], Summary]:
 
 
 def _own_filter(reference: str) -> Callable[[Summary], Summary]:
-    from crawlers.focus.goals.plugins import as_json, describe, load_named
+    from crawlers.plugins import as_json, describe, load_named
 
     function: Any = load_named("--filter", reference)
 

@@ -4,19 +4,17 @@ import argparse
 import json
 import re
 import sys
-import tempfile
 from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass
 from io import TextIOWrapper
 from pathlib import Path
 from typing import Any, cast
 
-from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.http import HtmlResponse, Response
 
 from crawlers.bases.jsonld_arguments import MarkupArguments
+from crawlers.bases.scratch import scratch_crawl
 from crawlers.command import PlainCommand
-from crawlers.core import ending, logs
 from crawlers.errors import ForageError, InputError, Unusable
 from crawlers.lists import read_urls
 from crawlers.outputs import Output, Task
@@ -43,13 +41,11 @@ class _OnePage(JsonldSpider):
     """Fetches the page as a crawl would, with its guards, and stores nothing."""
 
     name = "inspect"
+    silent = True
 
     def prepare(self) -> None:
         self.page: _Page | None = None
         self.reason = "the server asks us to wait; try again later"
-        self.crawl.print = lambda line: None
-        for store in ("DATABASE_URL", "NEO4J_URI", "REDIS_URL"):
-            self.settings.set(store, "", "cmdline")
 
     def seeds(self) -> Iterator[Output]:
         yield self.seed(self.args.sitemap_urls[0])
@@ -95,20 +91,10 @@ class Command(PlainCommand):
         _show(page, arguments, only_json=opts.json)
 
     def _fetch(self, url: str, given: dict[str, Any]) -> _Page:
-        assert self.settings is not None
-        logs.conceal_passwords(self.settings)
-        logs.redact_handlers()
-        process = cast("AsyncCrawlerProcess", self.crawler_process)
-        with tempfile.TemporaryDirectory(prefix="forage-inspect-") as scratch:
-            crawler = process.create_crawler(_OnePage)
-            running = process.crawl(crawler, **given | {"out": scratch, "sitemap_urls": [url]})
-            process.start()
-        if error := running.exception():
-            raise ending.explained(error)
-        spider = cast("_OnePage", crawler.spider)
-        if spider.page is None:
-            raise ForageError("stopped" if spider.crawl.interrupted else f"{url}: {spider.reason}")
-        return spider.page
+        with scratch_crawl(self.crawler_process, _OnePage, **given | {"sitemap_urls": [url]}) as spider:
+            if spider.page is None:
+                raise ForageError("stopped" if spider.crawl.interrupted else f"{url}: {spider.reason}")
+            return spider.page
 
 
 def _given(pairs: list[str]) -> dict[str, Any]:

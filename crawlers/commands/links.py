@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from crawlers.command import PlainCommand
-from crawlers.core import ending
 from crawlers.core.folder import DATABASE, read_meta
 from crawlers.core.logs import conceal_passwords
 from crawlers.database import connect_to_read
@@ -17,6 +16,7 @@ from crawlers.errors import ForageError, InputError
 from crawlers.lists import read_urls
 from crawlers.neo4j import Away, Database
 from crawlers.secrets import printable
+from crawlers.words import plural
 
 if TYPE_CHECKING:
     from crawlers.focus.linkgraph import LinkGraph
@@ -68,7 +68,7 @@ class Command(PlainCommand):
         if database:
             linkstore.write_graph(graph, database)
         also = f" and to Neo4j at {database.uri}" if database else ""
-        _say(f"Wrote {ending.plural(pages, 'page')} and {ending.plural(links, 'link')} to {output}{also}")
+        _say(f"Wrote {plural(pages, 'page')} and {plural(links, 'link')} to {output}{also}")
 
 
 def _of_run(args: list[str], opts: argparse.Namespace, stack: ExitStack) -> "LinkGraph | None":

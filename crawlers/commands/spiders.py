@@ -5,10 +5,8 @@ import argparse
 from scrapy.spiderloader import get_spider_loader
 
 from crawlers import reference
-from crawlers.command import PlainCommand, program
-from crawlers.core.arguments import suggestion
+from crawlers.command import PlainCommand, program, spider_named
 from crawlers.core.spider import ForageSpider
-from crawlers.errors import InputError
 
 
 class Command(PlainCommand):
@@ -26,17 +24,10 @@ class Command(PlainCommand):
         assert self.settings is not None
         loader = get_spider_loader(self.settings)
         spiders = {name: each for name in sorted(loader.list()) if issubclass(each := loader.load(name), ForageSpider)}
-        chosen = [_named(word, spiders) for word in args]
+        chosen = [spiders[spider_named(word, list(spiders))] for word in args]
         if opts.markdown:
             print(reference.markdown(chosen or spiders.values()))
         elif chosen:
             print("\n\n".join(reference.details(spider, program()) for spider in chosen))
         else:
             print(reference.overview(spiders.values(), program()))
-
-
-def _named(word: str, spiders: dict[str, reference.Spider]) -> reference.Spider:
-    for name, spider in spiders.items():
-        if word.lower() in (name.lower(), name.lower().removesuffix("spider")):
-            return spider
-    raise InputError(f"there is no spider {word}; {suggestion(word, list(spiders))}")

@@ -4,7 +4,6 @@ import argparse
 from pathlib import Path
 
 from crawlers.command import PlainCommand
-from crawlers.core.arguments import suggestion
 from crawlers.core.folder import DATABASE
 from crawlers.core.ledger import Ledger
 from crawlers.core.logs import conceal_passwords
@@ -13,6 +12,7 @@ from crawlers.frontier.base import Tally
 from crawlers.frontier.sqlite import tally_of
 from crawlers.run import Run
 from crawlers.secrets import printable
+from crawlers.words import suggestion
 
 _STATES = {
     "budget": "stopped at its budget; a larger -a max_pages goes on",

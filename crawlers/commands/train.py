@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from crawlers.command import PlainCommand, program
-from crawlers.core import ending
 from crawlers.errors import InputError
 from crawlers.lists import read_urls
 from crawlers.secrets import printable
+from crawlers.words import plural
 
 if TYPE_CHECKING:
     from crawlers.focus.goals.training import Examples
@@ -66,7 +66,7 @@ class Command(PlainCommand):
         from crawlers.bases.example_spider import fetch_examples
         from crawlers.focus.goals.training import Examples
 
-        print(f"Fetching {ending.plural(sum(map(len, lists.values())), 'page')}.", flush=True)
+        print(f"Fetching {plural(sum(map(len, lists.values())), 'page')}.", flush=True)
         examples = {label: Examples([], []) for label in lists}
         for label, page in fetch_examples(self.crawler_process, **lists):
             if isinstance(page, str):
@@ -89,6 +89,6 @@ def _urls(label: str, value: str) -> list[str]:
 
 def _say_what_was_read(label: str, examples: "Examples") -> None:
     skipped = f", {len(examples.skipped):,} skipped" if examples.skipped else ""
-    print(f"{label.capitalize()}: {ending.plural(len(examples.texts), 'page')}{skipped}")
+    print(f"{label.capitalize()}: {plural(len(examples.texts), 'page')}{skipped}")
     for line in examples.skipped[:_SKIPS_SHOWN]:
         print(printable(f"  {line}"))

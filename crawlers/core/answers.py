@@ -12,6 +12,7 @@ from scrapy.settings import BaseSettings
 
 from crawlers.core.interruptions import BadStatus, Transient
 from crawlers.errors import Unusable
+from crawlers.web.responses import header
 from crawlers.web.urls import resolve
 
 REDIRECTS = {301, 302, 303, 307, 308}
@@ -62,11 +63,11 @@ def as_unusable(error: Exception) -> Exception:
 
 def retry_after(response: Response) -> float | None:
     """The seconds that `Retry-After` asks for. A date is read against the server's own clock."""
-    text = (response.headers.get("Retry-After") or b"").decode("latin-1").strip()
+    text = header(response, "Retry-After").strip()
     if text.isascii() and text.replace(".", "", 1).isdigit():
         return min(float(text), 365 * 86400)
     if until := _date(text):
-        now = _date((response.headers.get("Date") or b"").decode("latin-1")) or datetime.now(UTC)
+        now = _date(header(response, "Date")) or datetime.now(UTC)
         return max(0.0, (until - now).total_seconds())
     return None
 

@@ -1,6 +1,5 @@
 """The `-a` arguments that spiders share. One pydantic model a spider drives validation, help and the reference."""
 
-import difflib
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
@@ -9,6 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from crawlers.errors import InputError
 from crawlers.lists import read_ids, read_keywords, read_urls
+from crawlers.words import suggestion
 
 
 def _listed(read: Callable[[str], list[str]]) -> BeforeValidator:
@@ -82,11 +82,3 @@ class LinkArguments(Arguments):
     scope: Literal["site", "web"] = Field("site", description="Stay on the start URLs' sites, or go anywhere.")
     source: Literal["web", "commoncrawl", "warc"] = Field("web", description="Where pages come from.")
     source_url: str | None = Field(None, description="The WARC files, or the Common Crawl crawl or index to read.")
-
-
-def suggestion(wrong: str, names: list[str]) -> str:
-    """The nearest right name, or else all of them."""
-    lowered = {name.lower(): name for name in names}
-    near = difflib.get_close_matches(wrong.lower(), lowered, n=1)
-    near = near or [name for name in lowered if len(wrong) > 2 and wrong.lower() in name]
-    return f"did you mean {lowered[near[0]]}?" if near else f"choose from {', '.join(sorted(names))}"

@@ -12,7 +12,6 @@ from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from typing import TYPE_CHECKING, Any, cast
 
 from scrapy.crawler import Crawler
-from scrapy.utils.misc import load_object
 
 from crawlers import database
 from crawlers.core import ending, logs, sharing
@@ -58,14 +57,12 @@ class Crawl:
 
     def __init__(self, crawler: Crawler, spider: "ForageSpider[Any]") -> None:
         self.crawler, self.settings, self.spider = crawler, crawler.settings, spider
-        if spider.args.render:
-            load_object("crawlers.middlewares.render.check_installed")(self.settings)
         self.guard = AddressGuard(self.settings)
         self.committer = Committer(self)
         self.memo = Memo(self)
         self.counts = Counter[str]()
         self.at_end = AsyncExitStack()
-        self.print: Callable[[str], None] = lambda line: print(line, file=sys.stderr, flush=True)
+        self.print: Callable[[str], None] = _ignore if spider.silent else _to_terminal
         self.leases = self.unsent = 0
         self.jobs: set[asyncio.Task[None]] = set()
         self.opened = self.started = self.stopping = self.interrupted = False
@@ -234,3 +231,11 @@ class Crawl:
         self.ledger.set_mark("ended", ending.how_it_ended(self))
         self.ledger.set_mark("requests", self.frontier.spent)
         self.ledger.set_mark("seconds", self.ledger.mark("seconds") + time.time() - self.opened_at)
+
+
+def _to_terminal(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)
+
+
+def _ignore(line: str) -> None:
+    pass

@@ -6,6 +6,7 @@ import time
 from typing import TYPE_CHECKING
 
 from crawlers.errors import ForageError
+from crawlers.words import duration, plural
 
 if TYPE_CHECKING:
     from crawlers.core.crawl import Crawl
@@ -112,13 +113,3 @@ def _why_nothing(crawl: "Crawl", ended: str) -> str:
         more = f"; {others:,} more in {crawl.folder.path / 'failed.csv'}" if others else ""
         return f"nothing was fetched: {first.url}: {first.reason}{more}"
     return f"nothing was fetched{': max_pages was spent first' if ended == 'budget' else ''}"
-
-
-def plural(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def duration(seconds: float) -> str:
-    if seconds < 120:
-        return f"{seconds:.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"

@@ -1,6 +1,5 @@
 """Side requests: what a callback or a middleware needs at once, such as robots.txt or an image."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +11,7 @@ from crawlers import jsontext
 from crawlers.core.answers import as_unusable
 from crawlers.core.guard import Refused
 from crawlers.core.interruptions import NotConnected
+from crawlers.core.locks import Locks
 from crawlers.errors import Unusable
 from crawlers.web.urls import origin_of, resolve
 
@@ -62,21 +62,17 @@ class Memo:
 
     def __init__(self, crawl: "Crawl") -> None:
         self._crawl = crawl
-        self._making: dict[str, asyncio.Event] = {}
+        self._making = Locks()
 
     async def __call__(self, key: str, make: Callable[[], Awaitable[Any]]) -> Any:
         frontier = self._crawl.frontier
-        while (known := frontier.recall(key)) is None:
-            if key in self._making:
-                await self._making[key].wait()
-            elif not frontier.claim(key):
-                await self._crawl.sleep(0.05)
-            else:
-                made = self._making[key] = asyncio.Event()
+        async with self._making[key]:
+            while (known := frontier.recall(key)) is None:
+                if not frontier.claim(key):
+                    await self._crawl.sleep(0.05)
+                    continue
                 try:
                     frontier.remember(key, jsontext.dumps(await make()))
                 finally:
-                    del self._making[key]
-                    made.set()
                     frontier.unclaim(key)
         return jsontext.loads(known)

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from crawlers import __version__
-from crawlers.errors import InputError
-from crawlers.files import replacing
+from crawlers.errors import InputError, refuse_newer
+from crawlers.files import SCRATCH, replacing
 from crawlers.secrets import redact_values
 
 FORMAT = 1
@@ -19,20 +19,14 @@ FORMAT = 1
 DATABASE = "state.sqlite"
 ITEMS = "items.jl.gz"
 _LOCK = ".lock"
-_SCRATCH = ".part-"
 _HARMLESS = {_LOCK, ".DS_Store", "Thumbs.db", "lost+found"}
 
 
 def read_meta(folder: Path) -> dict[str, Any]:
     """`meta.json` of a run folder that this version can read."""
-    try:
-        meta = json.loads((folder / "meta.json").read_bytes())
-    except (OSError, ValueError):
-        meta = None
-    if not isinstance(meta, dict) or meta.get("tool") != "forage":
+    if (meta := _our_meta(folder)) is None:
         raise InputError(f"{folder} is not a Forage run folder")
-    if meta["format"] > FORMAT:
-        raise InputError(f"{folder} was written by a newer Forage (format {meta['format']}); upgrade to open it")
+    refuse_newer(folder, meta["format"], FORMAT)
     return meta
 
 
@@ -78,8 +72,8 @@ class RunFolder:
         if path.exists() and not path.is_dir():
             raise InputError(f"out: {path} is a file, not a folder")
         path.mkdir(parents=True, exist_ok=True)
-        self.resumed = any(e.name not in _HARMLESS and not e.name.startswith(_SCRATCH) for e in path.iterdir())
-        if self.resumed and not _is_ours(path):
+        self.resumed = any(e.name not in _HARMLESS and not e.name.startswith(SCRATCH) for e in path.iterdir())
+        if self.resumed and _our_meta(path) is None:
             raise InputError(f"out: {path} holds files that are not from a Forage crawl; name a new or empty folder")
         self._lock = os.open(path / _LOCK, os.O_RDWR | os.O_CREAT, 0o666)
         for _ in range(5):  # `is_running` holds the lock for an instant
@@ -107,7 +101,7 @@ class RunFolder:
                         f"out: {self.path} holds a crawl with a different {name} ({was}); "
                         "give the same to go on, or name another folder"
                     )
-        for scratch in self.path.glob(f"{_SCRATCH}*"):
+        for scratch in self.path.glob(f"{SCRATCH}*"):
             scratch.unlink()
         meta |= {"format": FORMAT, "version": __version__, "arguments": redact_values(given)}
         self._write("meta.json", meta)
@@ -121,11 +115,12 @@ class RunFolder:
             scratch.write_text(json.dumps(value, indent=2, default=str) + "\n", encoding="utf-8")
 
 
-def _is_ours(path: Path) -> bool:
+def _our_meta(folder: Path) -> dict[str, Any] | None:
     try:
-        return bool(json.loads((path / "meta.json").read_bytes())["tool"] == "forage")
-    except (OSError, ValueError, KeyError, TypeError):
-        return False
+        meta = json.loads((folder / "meta.json").read_bytes())
+    except (OSError, ValueError):
+        return None
+    return meta if isinstance(meta, dict) and meta.get("tool") == "forage" else None
 
 
 def _unordered(value: Any) -> Any:

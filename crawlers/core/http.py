@@ -16,14 +16,14 @@ from aiohttp.abc import AbstractResolver, ResolveResult
 from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
-from scrapy.http import Headers, Response
-from scrapy.responsetypes import responsetypes
+from scrapy.http import Response
 from yarl import URL
 
 from crawlers.core.crawl import crawl_of
 from crawlers.core.guard import AddressGuard
 from crawlers.core.interruptions import LoginRefused, NotConnected, ProxyDown, Transient
 from crawlers.errors import Unusable
+from crawlers.web.responses import headers_of, response_of
 
 CONNECT_TIMEOUT = 20
 SILENCE_TIMEOUT = 60
@@ -77,11 +77,7 @@ class HttpHandler(BaseDownloadHandler):
             if proxy and answer.status == 407:
                 raise LoginRefused("proxy refused us: HTTP 407, check its user name and password")
             body = await _read(answer, request.meta.get("download_maxsize", self._max_size))
-        headers = Headers()
-        for name, value in answer.raw_headers:
-            headers.appendlist(name, value)
-        kind = responsetypes.from_args(headers=headers, url=request.url, body=body)
-        return kind(request.url, status=answer.status, headers=headers, body=body, request=request)
+        return response_of(request.url, answer.status, headers_of(answer.raw_headers), body, request)
 
     def _session(self, proxied: bool) -> aiohttp.ClientSession:
         if proxied not in self._sessions:

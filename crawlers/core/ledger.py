@@ -32,6 +32,11 @@ class FailedRequest(NamedTuple):
     reason: str
     found_on: str | None
 
+    @property
+    def cause(self) -> str:
+        """The start of the reason, by which failures are grouped."""
+        return self.reason.partition(":")[0].partition(" (")[0]
+
 
 class Ledger:
     """Reads any run's database. Only the crawl that holds the folder calls `create`, `record` and `set_mark`."""
@@ -97,7 +102,7 @@ class Ledger:
 
     def causes(self) -> Counter[str]:
         """How many failures each cause has."""
-        return Counter(failure.reason.partition(":")[0].partition(" (")[0] for failure in self.failures())
+        return Counter(failure.cause for failure in self.failures())
 
     def _add_failures(self, failures: Iterable[_Failure]) -> None:
         rows = [(key, printable(url), " ".join(printable(why).split())[:999], on) for key, (url, why, on) in failures]

@@ -33,6 +33,8 @@ class ForageSpider(Spider, Generic[A]):
     table: ClassVar[str] = "items"
     """The Postgres table for its items."""
 
+    silent: ClassVar[bool] = False
+    """Whether what the crawl says goes to its log alone, for a command that reports by itself."""
     crawl: Crawl
 
     def __init__(self, name: str | None = None, **given: Any) -> None:

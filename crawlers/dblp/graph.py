@@ -12,7 +12,7 @@ import orjson
 from crawlers.dblp import items
 from crawlers.dblp.ranks import Ranks
 from crawlers.dblp.records import Record, Signature
-from crawlers.dblp.state import load_record
+from crawlers.dblp.state import load_record, merged_pids
 
 Entries: TypeAlias = Iterator[tuple[str, dict[str, Any]]]
 
@@ -36,7 +36,7 @@ class RunGraph:
     def __init__(self, db: sqlite3.Connection, ranks: Ranks) -> None:
         self._db = db
         self._ranks = ranks
-        self._merged = dict(db.execute("SELECT pid, merged_into FROM dblp_people WHERE status = 'merged'"))
+        self._merged = merged_pids(db)
         db.executescript(_WORK_TABLES)
         self._list_authors()
         self._list_records()
@@ -135,11 +135,7 @@ class RunGraph:
         )
 
     def _unified(self, signature: Signature) -> Signature:
-        seen = set()
-        while signature.pid in self._merged and signature.pid not in seen:
-            seen.add(signature.pid)
-            signature = signature._replace(pid=self._merged[signature.pid])
-        return signature
+        return signature._replace(pid=signature.pid and self._merged.get(signature.pid, signature.pid))
 
     def _keys(self, sql: str, pid: str) -> list[str]:
         return [key for (key,) in self._db.execute(sql, (pid,))]

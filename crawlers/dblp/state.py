@@ -8,16 +8,18 @@ the order in which answers arrive or on where a crawl was interrupted.
 import sqlite3
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from functools import partial
 
 import orjson
 
+from crawlers.chains import end_of
+from crawlers.database import one
 from crawlers.dblp import items
 from crawlers.dblp.ranks import Ranks
 from crawlers.dblp.records import DBLP, Moved, Profile, Record, Volume, person_url, record_url
 from crawlers.dblp.selection import Selection
 from crawlers.dblp.venues import Venues
-from crawlers.errors import InputError
+from crawlers.errors import refuse_newer
 from crawlers.outputs import Count, Missed, Output, Save
 
 VERSION = 1
@@ -72,6 +74,12 @@ def load_record(body: bytes) -> Record:
     return Record.from_plain(orjson.loads(body))
 
 
+def merged_pids(db: sqlite3.Connection) -> dict[str, str]:
+    """For each pid that was merged into another, the one at which its merges end."""
+    steps = dict(db.execute("SELECT pid, merged_into FROM dblp_people WHERE status = 'merged'"))
+    return {pid: end_of(pid, steps.get) for pid in steps}
+
+
 def url_of(kind: str, key: str) -> str:
     return person_url(key) if kind == "person" else DBLP + key
 
@@ -87,6 +95,7 @@ class Growth:
         expand_disambiguation: bool = False,
     ) -> None:
         self.db = db
+        self._one = partial(one, db)
         self.ranks = ranks
         self.venues = venues
         self._selection = selection
@@ -94,8 +103,7 @@ class Growth:
         self._expand_disambiguation = expand_disambiguation
         self._just_read: deque[str] = deque(maxlen=STEP)  # covers those whose commit is still to come
         db.executescript(_SCHEMA)
-        if (version := db.execute("SELECT version FROM dblp_format").fetchone()[0]) > VERSION:
-            raise InputError(f"this run's graph has format {version}; this Forage reads up to {VERSION}, so upgrade it")
+        refuse_newer("this run's graph", self._one("SELECT version FROM dblp_format"), VERSION)
 
     # What is to be read.
 
@@ -248,10 +256,7 @@ class Growth:
 
     def resolve(self, pid: str) -> str:
         """The pid that this one was merged into, or itself."""
-        seen = {pid}
-        while (new := self._one("SELECT merged_into FROM dblp_people WHERE pid = ?", pid)) and new not in seen:
-            seen.add(pid := new)
-        return pid
+        return end_of(pid, partial(self._one, "SELECT merged_into FROM dblp_people WHERE pid = ?"))
 
     def has_read(self, pid: str) -> bool:
         return pid in self._just_read or self._one("SELECT status FROM dblp_people WHERE pid = ?", pid) == "read"
@@ -279,7 +284,3 @@ class Growth:
     def _nearest_wanted(self) -> int | None:
         depth: int | None = self._one("SELECT min(depth) FROM dblp_people WHERE status = 'wanted'")
         return depth
-
-    def _one(self, sql: str, *values: object) -> Any:
-        row = self.db.execute(sql, values).fetchone()
-        return row[0] if row else None

@@ -9,11 +9,11 @@ from time import monotonic
 from typing import Any
 
 from crawlers.api import Run, crawl_async
-from crawlers.core.ending import duration, plural
 from crawlers.core.folder import new_folder
 from crawlers.demo.server import DemoWeb
 from crawlers.errors import ForageError, InputError
 from crawlers.secrets import printable
+from crawlers.words import duration, plural
 
 _SETTINGS = {
     # The server is our own, so there is nobody to be polite to.

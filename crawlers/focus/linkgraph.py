@@ -8,12 +8,13 @@ from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
+from crawlers.chains import end_of
+from crawlers.database import has_table
 from crawlers.files import replacing
 from crawlers.focus import tables
 from crawlers.focus.ants import store
 from crawlers.xmltext import quoted
 
-GEXF_FILE = "links.gexf"
 FORMAT = 1
 
 _GEXF_HEAD = f"""<?xml version="1.0" encoding="UTF-8"?>
@@ -62,7 +63,9 @@ def graph_of_run(db: sqlite3.Connection) -> LinkGraph:
     def edges() -> Iterator[Edge]:
         fetched = {url for (url,) in db.execute("SELECT url FROM pages")}
         landings = _landings(db, fetched)
-        links = store.read_links(db) if store.exists(db) else ((*link, None) for link in tables.read_links(db))
+        links = (
+            store.read_links(db) if has_table(db, "ant_colony") else ((*link, None) for link in tables.read_links(db))
+        )
         for source, leaving in groupby(links, key=itemgetter(0)):
             trails: dict[str, float | None] = {}
             for _, url, trail in leaving:
@@ -77,15 +80,8 @@ def graph_of_run(db: sqlite3.Connection) -> LinkGraph:
 def _landings(db: sqlite3.Connection, fetched: set[str]) -> dict[str, str]:
     """The page at which each redirect of the run ends, from the run's list of visits."""
     hops = dict(db.execute("SELECT a.url, b.url FROM visits a JOIN visits b ON b.key = a.target WHERE b.url != a.url"))
-    landings = {}
-    for start in hops:
-        url, passed = start, set()
-        while url not in fetched and url in hops and url not in passed:
-            passed.add(url)
-            url = hops[url]
-        if url in fetched:
-            landings[start] = url
-    return landings
+    ends = {start: end_of(start, lambda url: None if url in fetched else hops.get(url)) for start in hops}
+    return {start: end for start, end in ends.items() if end in fetched}
 
 
 def write_gexf(graph: LinkGraph, path: Path) -> tuple[int, int]:

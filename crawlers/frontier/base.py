@@ -42,7 +42,7 @@ class Settlement:
             return None
         task = self.task
         hop = f" (after a redirect to {task.url})" if task.via else ""
-        return (*task.via, task.url)[0], self.reason + hop, task.parent
+        return task.asked, self.reason + hop, task.parent
 
 
 class Tally(NamedTuple):

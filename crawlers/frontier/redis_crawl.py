@@ -12,7 +12,7 @@ import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from crawlers.errors import ForageError, InputError
+from crawlers.errors import ForageError, InputError, refuse_newer
 from crawlers.frontier.base import Tally
 
 logger = logging.getLogger(__name__)
@@ -82,8 +82,7 @@ class RedisCrawl:
     def meta(self) -> dict[str, str]:
         fields = self.patiently(self.client.hgetall, self.key("meta"))
         meta = {name.decode(): value.decode() for name, value in fields.items()}
-        if int(meta.get("format", FORMAT)) > FORMAT:
-            raise InputError(f"the crawl {self.name} was started by a newer Forage; upgrade to join it")
+        refuse_newer(f"the crawl {self.name}", int(meta.get("format", FORMAT)), FORMAT)
         return meta
 
     def tally(self) -> Tally:

@@ -24,11 +24,11 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Headers, Response
-from scrapy.responsetypes import responsetypes
 
 from crawlers.core.answers import REDIRECTS
 from crawlers.core.crawl import crawl_of
 from crawlers.middlewares.cachefile import CacheFile, Entry
+from crawlers.web.responses import listed, response_of
 
 T = TypeVar("T")
 
@@ -126,16 +126,15 @@ def _fresh(entry: Entry, meta: dict[str, Any]) -> bool:
 
 
 def _worth_keeping(request: Request, response: Response) -> bool:
-    if b"*" in b",".join(response.headers.getlist("Vary")):
+    if "*" in listed(response, "Vary"):
         return False
     if _stated(request.meta):
         return response.status == 200 or response.status in REDIRECTS
-    forbidden = b"no-store" in b",".join(response.headers.getlist("Cache-Control")).lower()
+    forbidden = "no-store" in listed(response, "Cache-Control").lower()
     return response.status == 200 and not forbidden and any(name in response.headers for name in _VALIDATORS)
 
 
 def _response(entry: Entry, request: Request) -> Response:
     request.meta["cache_confirmed"] = entry.confirmed
     headers = Headers(entry.headers, encoding="latin-1")
-    kind = responsetypes.from_args(headers=headers, url=request.url, body=entry.body)
-    return kind(request.url, status=entry.status, headers=headers, body=entry.body, flags=["cached"], request=request)
+    return response_of(request.url, entry.status, headers, entry.body, request, ["cached"])

@@ -7,9 +7,9 @@ import brotli
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
-from scrapy.responsetypes import responsetypes
 
 from crawlers.errors import Unusable
+from crawlers.web.responses import listed, response_of
 
 
 class CompressionMiddleware:
@@ -24,7 +24,7 @@ class CompressionMiddleware:
         request.headers.setdefault(b"Accept-Encoding", b"gzip, deflate, br")
 
     def process_response(self, request: Request, response: Response) -> Response:
-        stated = b",".join(response.headers.getlist(b"Content-Encoding")).decode("latin-1").lower()
+        stated = listed(response, "Content-Encoding").lower()
         # Servers also put `identity`, `none` or a charset here.
         codings = [name for name in map(str.strip, stated.split(",")) if name in ("gzip", "x-gzip", "deflate", "br")]
         if "zstd" in stated and response.body.startswith(b"\x28\xb5\x2f\xfd"):
@@ -43,8 +43,7 @@ class CompressionMiddleware:
                 raise Unusable(f"bad encoding: the body is not whole {coding} data", may_pass=True)
         headers = response.headers.copy()
         del headers[b"Content-Encoding"]
-        kind = responsetypes.from_args(headers=headers, url=response.url, body=body)
-        return kind(response.url, response.status, headers, body, response.flags, request)
+        return response_of(response.url, response.status, headers, body, request, response.flags)
 
 
 def _inflate(data: bytes, most: int) -> tuple[bytes, bool]:

@@ -42,6 +42,8 @@ class RenderMiddleware:
     """Errors, redirects, files and bot challenges never reach the browser: it gets only the pages to be read."""
 
     def __init__(self, crawl: Crawl) -> None:
+        if crawl.spider.args.render:
+            check_installed(crawl.settings)
         self._crawl = crawl
         self._chromium: Chromium | None = None
 

@@ -1,6 +1,5 @@
 """robots.txt as RFC 9309 has it, with `Crawl-delay`."""
 
-import asyncio
 import time
 from dataclasses import dataclass
 from functools import partial
@@ -14,6 +13,7 @@ from crawlers.core.crawl import Crawl, crawl_of
 from crawlers.core.fetch import fetch
 from crawlers.core.guard import Refused
 from crawlers.core.interruptions import BadStatus, NotConnected, Postponed
+from crawlers.core.locks import Locks
 from crawlers.errors import Unusable
 from crawlers.middlewares.challenge import Challenged
 from crawlers.middlewares.robotstxt import RobotsTxt, product_tokens
@@ -42,7 +42,7 @@ class RobotsMiddleware:
         self._crawl = crawl
         self._tokens = product_tokens(crawl.settings["ROBOTSTXT_USER_AGENT"] or crawl.settings["USER_AGENT"] or "")
         self._rules: dict[str, _Rules] = {}
-        self._loading: dict[str, asyncio.Event] = {}
+        self._loading = Locks()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -67,20 +67,14 @@ class RobotsMiddleware:
             raise Disallowed("forbidden by robots.txt")
 
     async def _rules_of(self, origin: str) -> _Rules:
-        while (rules := self._rules.get(origin)) is None or rules.until < time.monotonic():
-            if origin in self._loading:
-                await self._loading[origin].wait()
-                continue
-            loaded = self._loading[origin] = asyncio.Event()
-            try:
-                fresh = await self._load(origin, rules)
-            finally:
-                del self._loading[origin]
-                loaded.set()
-            self._rules.pop(origin, None)
-            self._rules[origin] = fresh
-            if len(self._rules) > KEPT_ORIGINS:
-                del self._rules[next(iter(self._rules))]
+        async with self._loading[origin]:
+            rules = self._rules.get(origin)
+            if rules is None or rules.until < time.monotonic():
+                rules = await self._load(origin, rules)
+                self._rules.pop(origin, None)
+                self._rules[origin] = rules
+                if len(self._rules) > KEPT_ORIGINS:
+                    del self._rules[next(iter(self._rules))]
         return rules
 
     async def _load(self, origin: str, before: _Rules | None) -> _Rules:

@@ -5,11 +5,13 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from crawlers.core.commits import ITEMS_MARK
 from crawlers.core.ledger import Ledger
+from crawlers.database import one
 from crawlers.outputs import Item
 from crawlers.report.extension import NOTES_MARK
 from crawlers.run import Run
@@ -25,14 +27,11 @@ class Source:
 
     def __init__(self, run: Run, db: sqlite3.Connection) -> None:
         self.run, self.db = run, db
+        self.one = partial(one, db)
         self.ledger = Ledger(db)
         self.counts = self.ledger.counts()
         self.params = run.params
         self.notes: dict[str, Any] = json.loads(self.ledger.mark(NOTES_MARK, "{}"))
-
-    def one(self, sql: str, *values: object) -> Any:
-        row = self.db.execute(sql, values).fetchone()
-        return row[0] if row else None
 
     def items(self) -> Iterator[Item]:
         return islice(self.run.items_up_to(self.ledger.mark(ITEMS_MARK)), MAX_ITEMS_READ)

@@ -10,8 +10,8 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from crawlers.core.ending import duration, plural
 from crawlers.report.progress import Progress
+from crawlers.words import duration, plural
 
 LINES_OF_A_LIST = 5
 WIDEST = 110

@@ -10,11 +10,11 @@ from crawlers.bases.ant_arguments import AntArguments
 from crawlers.core.spider import ForageSpider
 from crawlers.database import transaction
 from crawlers.errors import Unusable
-from crawlers.files import write_csv
 from crawlers.focus import tables
 from crawlers.frontier.base import Ready
 from crawlers.outputs import Count, Output, Save, Task
 from crawlers.web.page import Page, is_html
+from crawlers.web.responses import not_a_page
 from crawlers.web.scope import Scope, site_of
 from crawlers.web.urls import canonical
 
@@ -58,8 +58,7 @@ class AntSpider(ForageSpider[AntArguments]):
 
     def parse_page(self, response: Response, task: Task) -> Iterator[Output]:
         if not is_html(response):
-            stated = (response.headers.get("Content-Type") or b"no stated type").decode("latin-1")
-            raise Unusable(f"not a web page: {stated.partition(';')[0]}")
+            raise not_a_page(response)
         page, goal, depth = Page.from_response(response), self._goal, self._foraging.depth_of(task)
         score = goal.score(page)
         visit = self._traps.visit(page, task.parent)
@@ -90,14 +89,13 @@ class AntSpider(ForageSpider[AntArguments]):
         return self._foraging.lost(task.url)
 
     def finish(self) -> None:
-        from crawlers.focus.linkgraph import GEXF_FILE, graph_of_run, write_gexf
+        from crawlers.focus.results import write_results
 
         with transaction(self.db):
             for save in self._foraging.wind_up():
                 self.db.executemany(*save)
             self.db.executemany("UPDATE pages SET depth = ?, parent = ? WHERE url = ?", self._foraging.shortest_ways())
-        write_csv(self.folder / "pages.csv", ("url", "score", "depth", "title"), tables.best_pages(self.db))
-        write_gexf(graph_of_run(self.db), self.folder / GEXF_FILE)
+        write_results(self.db, self.folder)
 
     def progress(self) -> dict[str, object]:
         best = [f"{score:.2f} {url}" for score, url in self._best if score]

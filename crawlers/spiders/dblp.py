@@ -8,7 +8,6 @@ from scrapy.http import Response
 
 from crawlers.bases.dblp_access import Access
 from crawlers.bases.dblp_arguments import DblpArguments
-from crawlers.core.ending import plural
 from crawlers.core.folder import DATABASE
 from crawlers.core.interruptions import BudgetSpent
 from crawlers.core.spider import ForageSpider
@@ -25,6 +24,7 @@ from crawlers.dblp.variables import download_settings
 from crawlers.dblp.venues import Venues
 from crawlers.errors import ForageError, InputError, Unusable
 from crawlers.outputs import Output, Task
+from crawlers.words import plural
 
 
 class DblpSpider(ForageSpider[DblpArguments]):

@@ -9,11 +9,11 @@ from scrapy.http import Response
 from crawlers.bases.learning.arguments import LearningArguments
 from crawlers.bases.learning.spider import LearningSpider
 from crawlers.core.arguments import Urls
-from crawlers.core.ending import plural
 from crawlers.focus.goals.extraction import Extractor, SeenKeys, key_text, reward
 from crawlers.outputs import Count, Item, Missed, Output, Task
 from crawlers.web.page import Page
 from crawlers.web.scope import site_of
+from crawlers.words import plural
 
 
 class ExtractionArguments(LearningArguments):

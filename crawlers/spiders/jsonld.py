@@ -7,10 +7,9 @@ from typing import Any, ClassVar
 from scrapy.http import Response
 
 from crawlers.bases.jsonld_arguments import JsonldArguments
-from crawlers.bases.markup_reader import MarkupReader, header
+from crawlers.bases.markup_reader import MarkupReader
 from crawlers.bases.sitemap_spider import SitemapSpider
 from crawlers.core.arguments import Arguments
-from crawlers.core.ending import plural
 from crawlers.outputs import Count, Missed, Output, Task
 from crawlers.structured import tally
 from crawlers.structured.lastmod import read_lastmod
@@ -18,6 +17,8 @@ from crawlers.structured.listing import SITEMAPS, TOO_OLD
 from crawlers.structured.records import Finding, record_of
 from crawlers.structured.sitemaps import sitemap_in
 from crawlers.structured.vocabulary import family
+from crawlers.web.responses import header
+from crawlers.words import plural
 
 
 class JsonldSpider(SitemapSpider):

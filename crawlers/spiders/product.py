@@ -8,10 +8,10 @@ from crawlers.catalog.navigation import Lead, declared_leads, is_shop_front, lea
 from crawlers.catalog.products import read_product
 from crawlers.catalog.reading import Reading
 from crawlers.catalog.seeds import Kind
-from crawlers.core.ending import plural
 from crawlers.outputs import Count, Missed, Output, Task
 from crawlers.web.page import Link
 from crawlers.web.scope import site_of
+from crawlers.words import plural
 
 JUDGED_LINKS = 10_000
 OWN_LIST = 10

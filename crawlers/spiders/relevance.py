@@ -9,12 +9,12 @@ from crawlers.bases.goal_arguments import GoalArguments
 from crawlers.bases.learning.arguments import LearningArguments
 from crawlers.bases.learning.spider import LearningSpider
 from crawlers.core.arguments import SharingArguments
-from crawlers.core.ending import plural
 from crawlers.focus import wikipedia
 from crawlers.focus.goals import KeywordGoal
 from crawlers.outputs import Output, Task
 from crawlers.web.page import Page
 from crawlers.web.urls import host_of
+from crawlers.words import plural
 
 
 class RelevanceArguments(LearningArguments, GoalArguments, SharingArguments):

@@ -1,6 +1,7 @@
 import pytest
 
-from crawlers.catalog.rules import Rule, parse_tree
+from crawlers.catalog.rules import Rule
+from crawlers.web.lxml_tree import parse_tree
 
 BASE = "https://shop.example/list/"
 TREE = parse_tree("""<?xml version="1.0" encoding="latin-1"?><html><head><meta name="id" content="A-1"></head><body>

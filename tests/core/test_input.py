@@ -15,7 +15,8 @@ URLS = ["http://a.test/x,y;z", "https://b.test/"]
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["JsonLDSpider"], "did you mean JsonldSpider?"),
+        (["JsonSpider"], "did you mean JsonldSpider?"),
+        (["jsonld"], "-a sitemap_urls=... is required"),
         (["JsonldSpider", "-a", "sitemap_url=http://a.test/"], "did you mean sitemap_urls?"),
         (["JsonldSpider", "sitemap_urls=http://a.test/"], "written -a NAME=VALUE"),
         (["JsonldSpider", "-a", "sitemap_urls=http://a.test/", "-s", "DOWNLOAD_DELAY=slow"], "DOWNLOAD_DELAY=slow"),

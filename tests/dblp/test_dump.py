@@ -73,6 +73,15 @@ def test_the_index_is_built_once_for_each_dump(tmp_path, library):
         builds()
 
 
+def test_a_damaged_index_is_made_again(tmp_path, library):
+    whole = asyncio.run(dump(tmp_path, library.dump()).people(["0/1"]))
+    (index,) = (tmp_path / "cache").glob("*.sqlite")
+    sound = index.read_bytes()
+    for damaged in (sound[:8192].ljust(len(sound), b"x"), sound.replace(b'["', b"\xff\xff")):
+        index.write_bytes(damaged)
+        assert asyncio.run(dump(tmp_path).people(["0/1"])) == whole
+
+
 @pytest.mark.parametrize("chunk", [1, 7, 64, 1000])
 def test_any_chunk_size_reads_alike(tmp_path, monkeypatch, chunk):
     monkeypatch.setattr(dump_reader, "_CHUNK", chunk)

@@ -1,5 +1,6 @@
 import re
 import zlib
+from contextlib import closing
 from urllib.parse import parse_qs
 
 import pytest
@@ -8,7 +9,7 @@ from crawlers.dblp.sources import queries
 from crawlers.dblp.sources.answers import Answers
 from crawlers.dblp.sources.sparql import Sparql
 from crawlers.dblp.variables import Freshness
-from crawlers.errors import ForageError, InputError
+from crawlers.errors import ForageError
 from tests.dblp.driver import fetch, grow, pairs, selected, undated
 from tests.dblp.library import Endpoint, Library, paper
 from tests.support.server import Reply
@@ -97,14 +98,18 @@ def test_the_cache_keeps_to_its_size(tmp_path):
     assert answers.get("59", 60)[0] == 59
 
 
-def test_a_damaged_answer_is_a_miss_and_a_damaged_cache_is_named(tmp_path):
+def test_a_damaged_answer_or_cache_is_a_miss(tmp_path):
     path = tmp_path / "cache.sqlite"
-    Answers(path, "e").put({"a": [1], "b": [2]})
+    with closing(Answers(path, "e")) as answers:
+        answers.put({"a": [1], "b": [2]})
     path.write_bytes(path.read_bytes().replace(zlib.compress(b"[1]", 1), zlib.compress(b"[1]", 1)[::-1]))
-    assert (Answers(path, "e").get("a", 60), Answers(path, "e").get("b", 60)) == (None, [2])
+    with closing(Answers(path, "e")) as answers:
+        assert (answers.get("a", 60), answers.get("b", 60)) == (None, [2])
     path.write_bytes(path.read_bytes()[:4096].ljust(path.stat().st_size, b"x"))
-    with pytest.raises(InputError, match="cannot use the cache"):
-        Answers(path, "e").get("b", 60)
+    with closing(Answers(path, "e")) as answers:
+        assert answers.get("b", 60) is None
+        answers.put({"b": [3]})
+        assert answers.get("b", 60) == [3]
 
 
 def test_dblps_own_rdf(tmp_path, serve):

@@ -15,7 +15,7 @@ from crawlers.bases.goal_arguments import GoalArguments
 from crawlers.errors import InputError, Unusable
 from crawlers.focus.embeddings import embed
 from crawlers.focus.goals import training
-from crawlers.focus.goals.plugins import load_named
+from crawlers.plugins import load_named
 from crawlers.web.page import Page
 from tests.goals.endless import prose
 from tests.goals.pages import BIRDS, CARS, LOGIN, RECOVERY, SEARCH, about

@@ -68,7 +68,7 @@ def write(path, kind="link model", version=1, **values):
         (lambda path, good: write(path, kind="learner"), "not a Forage link model"),
         (lambda path, good: write(path, fixed=np.zeros(3)), "not a Forage link model"),
         (lambda path, good: write(path, **vars(LinkClassifier.load(good).model) | {"labels": {"a": "b"}}), "damaged"),
-        (lambda path, good: write(path, version=99), "format 99 .* upgrade"),
+        (lambda path, good: write(path, version=99), "format 99.* upgrade"),
         (lambda path, good: None, "cannot read"),
     ],
 )

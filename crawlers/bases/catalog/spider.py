@@ -18,7 +18,6 @@ from crawlers.catalog.pictures import Picture
 from crawlers.catalog.reading import Reading
 from crawlers.catalog.seeds import Kind, Seed, read_seeds, seeds_of
 from crawlers.core.arguments import LinkArguments, SharingArguments
-from crawlers.core.ending import plural
 from crawlers.core.interruptions import BudgetSpent
 from crawlers.core.spider import ForageSpider
 from crawlers.errors import InputError, Unusable
@@ -27,6 +26,7 @@ from crawlers.outputs import Count, Item, Missed, Output, Task
 from crawlers.web.page import Link, Page, is_html
 from crawlers.web.traps import Traps
 from crawlers.web.traps.detector import MAX_CHAIN
+from crawlers.words import plural
 
 WEB_BUDGET = 1000
 MAX_WARNINGS = 30

@@ -8,6 +8,7 @@ from crawlers.catalog.seeds import Seed
 from crawlers.frontier.base import Frontier
 from crawlers.outputs import Save
 from crawlers.web.urls import host_of
+from crawlers.words import plural
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS rule_uses (
@@ -49,7 +50,7 @@ class Tally:
                 pages = barren.pop((site, column, xpath), 0)
                 if not pages or self._frontier.recall(_key(site, column, xpath)):
                     continue
-                where = f"on {site} ({pages:,} page{'s' * (pages != 1)} read)"
+                where = f"on {site} ({plural(pages, 'page')} read)"
                 if xpath:
                     yield f"The rule {column} of row {seed.row} matched nothing {where}: {xpath}"
                 else:

@@ -8,6 +8,7 @@ from pydantic import Field, field_validator
 
 from crawlers.core.arguments import LinkArguments
 from crawlers.errors import InputError
+from crawlers.focus.checkpoints import model_file
 from crawlers.focus.learning.tuning import Tuning
 
 _USUAL = Tuning()
@@ -59,13 +60,7 @@ class LearningArguments(LinkArguments):
     @field_validator("model")
     @classmethod
     def _name_a_model(cls, path: Path | None) -> Path | None:
-        if path is None:
-            return None
-        path = path.expanduser()
-        path = path / "Q-latest.npz" if path.is_dir() else path
-        if not path.is_file():
-            raise InputError(f"there is no file {path}")
-        return path.resolve()
+        return path and model_file(path).resolve()
 
     @field_validator("checkpoint_path")
     @classmethod

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from crawlers.core.crawl import Crawl
-from crawlers.core.ending import plural
 from crawlers.focus import tables
 from crawlers.focus.events import Events
 from crawlers.focus.sites import Sites
 from crawlers.outputs import Count, Task
 from crawlers.web.page import Page
+from crawlers.words import plural
 
 _EVENTS_EVERY = 20
 _RECENT = 100

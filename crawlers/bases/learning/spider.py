@@ -13,7 +13,6 @@ from crawlers.bases.learning.guides import BreadthFirst, Learning
 from crawlers.bases.learning.record import Record
 from crawlers.core.spider import ForageSpider
 from crawlers.errors import InputError, Unusable
-from crawlers.files import write_csv
 from crawlers.focus import tables
 from crawlers.focus.cdr import cdr_item
 from crawlers.focus.checkpoints import write_checkpoint
@@ -22,6 +21,7 @@ from crawlers.focus.tables import Step
 from crawlers.frontier.base import Ready
 from crawlers.outputs import Item, Output, Save, Task
 from crawlers.web.page import Link, Page, is_html
+from crawlers.web.responses import media_type, not_a_page
 from crawlers.web.scope import Scope, site_of
 from crawlers.web.traps import Traps
 from crawlers.web.urls import canonical
@@ -88,17 +88,17 @@ class LearningSpider(ForageSpider[L]):
 
     def wants(self, task: Task) -> bool:
         allowed = task.parent is None or bool(task.via) or self._traps.allows(task.url, task.parent)
-        return allowed and self._sites.admit(site_of(task.url), _asked(task))
+        return allowed and self._sites.admit(site_of(task.url), task.asked)
 
     def redirected(self, task: Task, url: str) -> Iterator[Output]:
         self._take_in(url if task.parent is None else task.url)
         if known := tables.followed_to(self.db, canonical(url)):
             if canonical(url) != canonical(task.url):
-                yield from self._step(task, Step(_asked(task), known, task.depth, 0.0, "", []))
+                yield from self._step(task, Step(task.asked, known, task.depth, 0.0, "", []))
         elif not self._scope.allows(url):
             raise Unusable(f"redirected out of scope: to {url}")
-        elif canonical(url) != canonical(_asked(task)):  # if the target is queued already, this is the last news
-            yield Save(tables.ADD_FOLLOWED, [(canonical(_asked(task)), url)])
+        elif canonical(url) != canonical(task.asked):  # if the target is queued already, this is the last news
+            yield Save(tables.ADD_FOLLOWED, [(canonical(task.asked), url)])
         yield task.redirected(url)
 
     def parse_page(self, response: Response, task: Task) -> Iterator[Output]:
@@ -110,17 +110,17 @@ class LearningSpider(ForageSpider[L]):
         visit = self._traps.visit(page, task.parent)
         links = list(zip(visit.urls, page.links, strict=True))
         reward = 0.0 if visit.duplicate_of else score if is_html(response) else score * PLAIN_TEXT_REWARD
-        predicted = self._guide.predicted(_asked(task))
+        predicted = self._guide.predicted(task.asked)
         yield from (*outputs, *visit.saves)
         yield Save(tables.ADD_PAGE, [(page.url, score, task.depth, page.title, task.parent, predicted, relevant)])
         yield from self._record.page(page, score, relevant=relevant)
-        yield from self._step(task, Step(_asked(task), page.url, task.depth, reward, page.title, []), links, score)
+        yield from self._step(task, Step(task.asked, page.url, task.depth, reward, page.title, []), links, score)
         if self.exports_pages:
             stats = self._record.stats(self._guide.steps, task, reward, predicted)
             yield extras | self._item(response, task, stats) | {"score": score, "title": page.title}
 
     def failed(self, task: Task, reason: Unusable) -> Iterator[Output]:
-        return self._step(task, Step(_asked(task), task.url, task.depth, 0.0, "", []))
+        return self._step(task, Step(task.asked, task.url, task.depth, 0.0, "", []))
 
     def drained(self) -> Iterator[Output]:
         """Best first may reach a page the long way round, and so stop short of pages that lie within `depth`."""
@@ -133,13 +133,12 @@ class LearningSpider(ForageSpider[L]):
                 yield task
 
     def finish(self) -> None:
-        from crawlers.focus.linkgraph import GEXF_FILE, graph_of_run, write_gexf
+        from crawlers.focus.results import write_results
 
-        write_csv(self.folder / "pages.csv", ("url", "score", "depth", "title"), tables.best_pages(self.db))
         self._guide.close()
         self._record.close(self._guide.steps, self._guide.norms())
         self._checkpoint()
-        write_gexf(graph_of_run(self.db), self.folder / GEXF_FILE)
+        write_results(self.db, self.folder)
 
     def progress(self) -> dict[str, object]:
         return self._record.progress()
@@ -205,15 +204,9 @@ class LearningSpider(ForageSpider[L]):
         write_checkpoint(self.args.checkpoint_path or self.folder, step, model, self._guide.queue())
 
 
-def _asked(task: Task) -> str:
-    """The URL as it was linked to, before any redirect."""
-    return task.via[0] if task.via else task.url
-
-
 def _page_of(response: Response, task: Task) -> Page:
     if is_html(response):
         return Page(task.url, response.text)
-    stated = (response.headers.get("Content-Type") or b"no stated type").decode("latin-1").partition(";")[0].lower()
-    if isinstance(response, TextResponse) and stated == "text/plain":
+    if isinstance(response, TextResponse) and media_type(response) == "text/plain":
         return Page(task.url, f"<pre>{escape(response.text)}</pre>")
-    raise Unusable(f"not a web page: {stated}")
+    raise not_a_page(response)

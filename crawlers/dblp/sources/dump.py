@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequen
 from contextlib import asynccontextmanager, closing
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import orjson
 
@@ -20,6 +20,8 @@ from crawlers.errors import InputError, Unusable
 
 DUMPS = "https://drops.dagstuhl.de/entities/collection/10.4230/dblp.xml"
 
+K = TypeVar("K")
+T = TypeVar("T")
 Report: TypeAlias = Callable[[str, float], Awaitable[None]]
 """Is told the step and the share of it that is done. It raises to stop the work."""
 
@@ -38,16 +40,26 @@ class Dump:
         self._opened: DumpIndex | None = None
 
     async def people(self, pids: Sequence[str]) -> People:
-        index = await self._open()
-        return {pid: index.person(pid) or _missing("person") for pid in pids[:PEOPLE_AT_ONCE]}
+        found = {pid: await self._ask(DumpIndex.person, pid) for pid in pids[:PEOPLE_AT_ONCE]}
+        return {pid: person or _missing("person") for pid, person in found.items()}
 
     async def indexes(self, venues: Sequence[Venue]) -> Indexes:
-        index = await self._open()
-        return {venue.key: index.volumes(venue.folders) or _missing("venue") for venue in venues}
+        return {venue.key: await self._ask(DumpIndex.volumes, venue.folders) or _missing("venue") for venue in venues}
 
     async def volumes(self, volumes: Sequence[Volume]) -> Volumes:
+        return {
+            key: await self._ask(DumpIndex.volume, key) or _missing("volume") for key, _ in volumes[:VOLUMES_AT_ONCE]
+        }
+
+    async def _ask(self, question: Callable[["DumpIndex", K], T], key: K) -> T:
+        """An index that turns out to be damaged is made again."""
         index = await self._open()
-        return {key: index.volume(key) or _missing("volume") for key, _ in volumes[:VOLUMES_AT_ONCE]}
+        try:
+            return question(index, key)
+        except (sqlite3.DatabaseError, ValueError, TypeError):
+            self._opened = None
+            self._index.unlink(missing_ok=True)
+        return question(await self._open(), key)
 
     async def _open(self) -> "DumpIndex":
         if self._opened is None:

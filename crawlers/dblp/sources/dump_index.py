@@ -9,10 +9,11 @@ from zlib import crc32
 
 import orjson
 
+from crawlers.database import one
 from crawlers.dblp.names import pid_in
 from crawlers.dblp.pages import affiliations_of, read_record, text_of
 from crawlers.dblp.sources.dump_reader import read_dump
-from crawlers.errors import ForageError, InputError, Unusable
+from crawlers.errors import ForageError, InputError, Unusable, refuse_newer
 from crawlers.files import replacing
 
 VERSION = 1
@@ -45,8 +46,7 @@ def is_current(index: Path, dump: Path) -> bool:
         return False
     try:
         with closing(sqlite3.connect(index)) as db:
-            if (version := db.execute("PRAGMA user_version").fetchone()[0]) > VERSION:
-                raise InputError(f"{index} has format {version}; this Forage reads up to {VERSION}, so upgrade it")
+            refuse_newer(index, version := one(db, "PRAGMA user_version"), VERSION)
             return bool(version == VERSION and db.execute("SELECT stamp FROM made_from").fetchone() == (_stamp(dump),))
     except sqlite3.DatabaseError:
         return False

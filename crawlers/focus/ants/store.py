@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from crawlers.database import transaction
-from crawlers.errors import InputError
+from crawlers.chains import end_of
+from crawlers.database import one, transaction
+from crawlers.errors import refuse_newer
 from crawlers.focus.ants.ground import Places, Sight
 from crawlers.focus.ants.trails import Trail
 from crawlers.outputs import Save
@@ -25,14 +26,8 @@ _PLACES, _LOOKS = "<i4", "<f2"
 def create(db: sqlite3.Connection, initial_trail: float) -> None:
     for table in _TABLES:
         db.execute(f"CREATE TABLE IF NOT EXISTS {table}")
-    (newest,) = db.execute("SELECT max(format) FROM ant_colony").fetchone()
-    if newest and newest > FORMAT:
-        raise InputError(f"this colony was saved by a newer Forage (format {newest}); upgrade to go on with it")
+    refuse_newer("this colony", one(db, "SELECT max(format) FROM ant_colony") or FORMAT, FORMAT)
     db.execute("INSERT OR IGNORE INTO ant_colony VALUES (?, 1, 0, ?)", (FORMAT, initial_trail))
-
-
-def exists(db: sqlite3.Connection) -> bool:
-    return db.execute("SELECT 1 FROM sqlite_master WHERE name = 'ant_colony'").fetchone() is not None
 
 
 def read_cycle(db: sqlite3.Connection) -> tuple[int, int]:
@@ -65,18 +60,12 @@ def read_links(db: sqlite3.Connection) -> Iterator[tuple[str, str, float]]:
     """Each link of each page with its trail. A link to a redirect leads to where that ends."""
     urls = [url for url, _ in read_places(db)]
     moved = dict(db.execute("SELECT place, moved_to FROM ant_sights WHERE moved_to IS NOT NULL"))
+    ends = {place: end_of(place, moved.get) for place in moved}
     laid = {(trail.source, trail.target): trail.laid for trail in read_trails(db)}
     (initial,) = db.execute("SELECT initial_trail FROM ant_colony").fetchone()
 
-    def final(place: int) -> int:
-        passed = set()
-        while place in moved and place not in passed:
-            passed.add(place)
-            place = moved[place]
-        return place
-
     for sight in read_sights(db):
-        for target in dict.fromkeys(map(final, sight.links.tolist())):
+        for target in dict.fromkeys(ends.get(place, place) for place in sight.links.tolist()):
             yield urls[sight.place], urls[target], initial + laid.get((sight.place, target), 0.0)
 
 

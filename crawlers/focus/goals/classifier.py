@@ -8,9 +8,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal
 
-from crawlers.errors import InputError, Unusable
+from crawlers.errors import InputError, Unusable, refuse_newer
 from crawlers.focus.goals.base import Goal
-from crawlers.focus.goals.plugins import describe, importing_from
+from crawlers.plugins import describe, importing_from
 from crawlers.web.page import Page
 
 FORMAT = 1
@@ -35,8 +35,7 @@ def load_classifier(path: Path) -> Any:
         raise InputError(f"cannot read the classifier {path}: {error.strerror or error}") from None
     except Exception as error:  # unpickling can raise anything
         raise InputError(f"cannot load {path} as a skops, joblib or pickle model ({describe(error)})") from None
-    if getattr(model, "forage_format_", FORMAT) > FORMAT:
-        raise InputError(f"{path} was written by a newer Forage (format {model.forage_format_}); upgrade to read it")
+    refuse_newer(path, getattr(model, "forage_format_", FORMAT), FORMAT)
     if not hasattr(model, "predict_proba"):
         raise InputError(f"the {type(model).__name__} in {path} has no predict_proba, so it cannot score pages")
     return model

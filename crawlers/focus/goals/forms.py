@@ -90,14 +90,14 @@ class FormGoal(Goal):
         }
 
     def _forms(self, page: Page) -> list[tuple[float, Any]]:
-        from lxml import etree, html
+        from lxml import etree
+
+        from crawlers.web.lxml_tree import parse_tree
 
         if not _HAS_FORM.search(page.html):
             return []
         # Parsed as the model's training pages were: a browser's parser moves fields out of a form in a table.
-        parser = html.HTMLParser(encoding="utf-8", huge_tree=True)
-        root = etree.fromstring(page.html.encode(errors="replace"), parser)
-        forms = [] if root is None else list(root.iter("form"))
+        forms = list(parse_tree(page.html).iter("form"))
         if len(forms) > MAX_FORMS:
             raise Unusable(f"too many forms: more than {MAX_FORMS:,}")
         keys = [hashlib.blake2b(etree.tostring(form, with_tail=False), digest_size=16).digest() for form in forms]

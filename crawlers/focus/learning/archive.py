@@ -9,7 +9,7 @@ from typing import IO, Any
 import numpy as np
 
 from crawlers import jsontext
-from crawlers.errors import InputError
+from crawlers.errors import InputError, refuse_newer
 
 MAX_BYTES = 512 * 1024**2
 
@@ -32,15 +32,14 @@ def read_archive(file: Path | IO[bytes], kind: str, version: int, called: str) -
                 for name in archive.namelist()
             }
         values |= jsontext.loads(values.pop("about").tobytes())
-        found, newer = values["kind"], values["format"] > version
+        found, written_in = values["kind"], int(values["format"])
     except InputError:
         raise
     except OSError as error:
         raise InputError(f"cannot read {called}: {error.strerror or error}") from None
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, MemoryError, RuntimeError, TypeError, ValueError):
-        found = newer = None
+        found = None
     if found != kind:
         raise InputError(f"{called} is not a Forage {kind}, or is damaged")
-    if newer:
-        raise InputError(f"{called} has format {values['format']} and this Forage reads up to {version}; upgrade it")
+    refuse_newer(called, written_in, version)
     return values

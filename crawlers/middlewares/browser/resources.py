@@ -1,6 +1,5 @@
 """A page's scripts and data, fetched as the crawl fetches anything: guarded, polite, proxied and counted."""
 
-import asyncio
 from typing import NamedTuple
 
 from scrapy import Request
@@ -8,6 +7,7 @@ from scrapy.http import Response
 
 from crawlers.core.crawl import Crawl
 from crawlers.core.fetch import fetch
+from crawlers.core.locks import Locks
 from crawlers.web.urls import origin_of
 
 KEPT_SCRIPT_BYTES = 64 * 1024**2
@@ -40,21 +40,15 @@ class Resources:
         self._crawl = crawl
         self._scripts: dict[str, Resource] = {}
         self._script_bytes = 0
-        self._loading: dict[str, asyncio.Event] = {}
+        self._loading = Locks()
 
     async def script(self, url: str, headers: dict[str, str]) -> Resource:
         """A site's pages share their scripts, so the latest used are kept."""
-        while url in self._loading:
-            await self._loading[url].wait()
-        if known := self._scripts.pop(url, None):
-            self._scripts[url] = known
-            return known
-        loaded = self._loading[url] = asyncio.Event()
-        try:
+        async with self._loading[url]:
+            if known := self._scripts.pop(url, None):
+                self._scripts[url] = known
+                return known
             script = await self.load(url, "GET", headers, None)
-        finally:
-            del self._loading[url]
-            loaded.set()
         if "no-store" not in script.headers.get("cache-control", ""):
             self._scripts[url] = script
             self._script_bytes += len(script.body) + len(url)

@@ -7,7 +7,7 @@ from itertools import combinations
 from typing import Any
 
 from crawlers.dblp.records import Record
-from crawlers.dblp.state import load_record
+from crawlers.dblp.state import load_record, merged_pids
 from crawlers.report import layout
 from crawlers.report.cards import MAX_BARS, Bar, Bars, Card, Drawn, Figure, Section, Source, clip, counted, part
 
@@ -23,21 +23,14 @@ class _Papers:
 
     def __init__(self, source: Source) -> None:
         self._db = source.db
-        self._merged = dict(source.db.execute("SELECT pid, merged_into FROM dblp_people WHERE status = 'merged'"))
+        self._merged = merged_pids(source.db)
 
     def __iter__(self) -> Iterator[tuple[Record, dict[str, str]]]:
         for (body,) in self._db.execute(
             "SELECT body FROM dblp_records WHERE depth IS NOT NULL ORDER BY year DESC, key"
         ):
             record = load_record(body)
-            yield record, {self._unified(pid): name for pid, name, _ in record.authors if pid}
-
-    def _unified(self, pid: str) -> str:
-        seen = set()
-        while pid in self._merged and pid not in seen:
-            seen.add(pid)
-            pid = self._merged[pid]
-        return pid
+            yield record, {self._merged.get(pid, pid): name for pid, name, _ in record.authors if pid}
 
 
 def section(source: Source) -> Section:

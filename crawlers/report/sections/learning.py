@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from crawlers.errors import InputError
+from crawlers.focus.checkpoints import LATEST_MODEL
 from crawlers.report.cards import Bar, Bars, Card, Facts, Figure, Section, Source, clip
 from crawlers.report.sections import finds, items
 
@@ -24,7 +25,7 @@ def section(source: Source) -> Section:
 def _lessons(source: Source) -> Card:
     if source.params.get("baseline"):
         return Facts(title=_TITLE, rows=[], note="Nothing: baseline=1 crawls breadth first.")
-    path = Path(source.params.get("checkpoint_path") or source.run.folder, "Q-latest.npz")
+    path = Path(source.params.get("checkpoint_path") or source.run.folder, LATEST_MODEL)
     if not path.is_file():
         return Facts(title=_TITLE, rows=[], note=f"There is no {path.name} yet. It is saved at each checkpoint.")
     from crawlers.focus.learning.model import Model

@@ -7,8 +7,8 @@ from datetime import datetime
 from http.client import responses
 from typing import Any, NamedTuple
 
-from crawlers.core.ending import duration
 from crawlers.report.cards import Bar, Bars, Card, Cause, Facts, Failures, Figure, Section, Source, clip, curve, part
+from crawlers.words import duration
 
 MAX_CAUSES = 40
 EXAMPLES_OF_A_CAUSE = 25
@@ -107,11 +107,11 @@ def _statuses(source: Source) -> Bars:
 def _failures(source: Source) -> tuple[Failures, int]:
     numbers = Counter[str]()
     examples = defaultdict[str, list[tuple[str, str, str | None]]](list)
-    for url, reason, found_on in source.ledger.failures():
-        cause = reason.partition(":")[0].partition(" (")[0]
+    for failure in source.ledger.failures():
+        cause = failure.cause
         numbers[cause] += 1
         if numbers[cause] <= EXAMPLES_OF_A_CAUSE and len(numbers) <= 25 * MAX_CAUSES:
-            examples[cause].append((url, clip(reason), found_on))
+            examples[cause].append((failure.url, clip(failure.reason), failure.found_on))
     causes = [Cause(clip(name), number, examples[name]) for name, number in numbers.most_common(MAX_CAUSES)]
     partial = part(MAX_CAUSES, len(numbers), "causes", "The top", "failed.csv has all")
     return Failures(title="Failures by cause", causes=causes, partial=partial, wide=True), numbers.total()

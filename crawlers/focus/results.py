@@ -1,0 +1,13 @@
+"""The files that every focused crawl ends with."""
+
+import sqlite3
+from pathlib import Path
+
+from crawlers.files import write_csv
+from crawlers.focus import tables
+from crawlers.focus.linkgraph import graph_of_run, write_gexf
+
+
+def write_results(db: sqlite3.Connection, folder: Path) -> None:
+    write_csv(folder / "pages.csv", ("url", "score", "depth", "title"), tables.best_pages(db))
+    write_gexf(graph_of_run(db), folder / "links.gexf")
