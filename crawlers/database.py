@@ -43,6 +43,16 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def many_reads(db: sqlite3.Connection) -> Iterator[None]:
+    """Lock the file once for the whole block, where each look-up would by itself. The block must not await."""
+    db.execute("BEGIN")
+    try:
+        yield
+    finally:
+        db.commit()
+
+
 def one(db: sqlite3.Connection, sql: str, *values: object) -> Any:
     """The first value of the first row; None if there is no row."""
     row = db.execute(sql, values).fetchone()

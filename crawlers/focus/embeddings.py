@@ -1,5 +1,6 @@
 """The meaning of words as vectors, from the static embeddings that ship in WordLlama's wheel."""
 
+import math
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -37,8 +38,13 @@ def word_vector(word: str) -> Floats:
     return _sum(word)
 
 
+def length(vector: Floats) -> float:
+    """Never 0, so that it can be divided by."""
+    return max(math.sqrt(vector.dot(vector)), 1e-9)
+
+
 def unit(vector: Floats) -> Floats:
-    return vector / np.float32(max(float(vector @ vector) ** 0.5, 1e-9))
+    return vector / length(vector)
 
 
 def embed(text: str) -> Floats:

@@ -64,7 +64,9 @@ def graph_of_run(db: sqlite3.Connection) -> LinkGraph:
         fetched = {url for (url,) in db.execute("SELECT url FROM pages")}
         landings = _landings(db, fetched)
         links = (
-            store.read_links(db) if has_table(db, "ant_colony") else ((*link, None) for link in tables.read_links(db))
+            store.read_links(db)
+            if has_table(db, "ant_colony")
+            else ((*link, None) for link in tables.read_links(db, fetched))
         )
         for source, leaving in groupby(links, key=itemgetter(0)):
             trails: dict[str, float | None] = {}

@@ -2,7 +2,7 @@
 
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple, Self, TypeAlias
 
@@ -65,11 +65,14 @@ def followed_to(db: sqlite3.Connection, key: str) -> str | None:
     return str(row[0]) if row else None
 
 
-def read_links(db: sqlite3.Connection) -> Iterator[tuple[str, str]]:
-    """Each fetched page's links within the scope, once each. A target that was fetched is spelled as in `pages`."""
+def read_links(db: sqlite3.Connection, fetched: Container[str] = ()) -> Iterator[tuple[str, str]]:
+    """Each fetched page's links within the scope, once each. A target that was fetched is spelled as in `pages`.
+
+    URLs that are known to be in `fetched` need no look-up.
+    """
     spelled = lru_cache(maxsize=20_000)(lambda url: followed_to(db, canonical(url)) or url)
     for _, step in read_steps(db):
-        for target in dict.fromkeys(map(spelled, map(url_of, step.links))):
+        for target in dict.fromkeys(url if url in fetched else spelled(url) for url in map(url_of, step.links)):
             if target != step.url:
                 yield step.url, target
 

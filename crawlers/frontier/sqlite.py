@@ -84,10 +84,13 @@ class SqliteFrontier(Frontier):
         return self._lease_row("id", head[1])
 
     def take(self, task: Task) -> Task | None:
-        if self._db.execute(_INSERT, _row(task, task.key, State.LEASED)).rowcount:
-            self._leased += 1
-            return task
-        return self._lease_row("key", task.key)
+        key = task.key
+        if known := self._lease_row("key", key):
+            return known
+        if not self._db.execute(_INSERT, _row(task, key, State.LEASED)).rowcount:
+            return None
+        self._leased += 1
+        return task
 
     def settle(self, settlements: Sequence[Settlement]) -> None:
         with transaction(self._db):
@@ -175,14 +178,14 @@ class SqliteFrontier(Frontier):
             self._refresh(host)
 
     def _lease_row(self, column: str, value: object) -> Task | None:
-        sql = f"SELECT id, host, priority, depth, body FROM tasks WHERE {column} = ? AND state = 0"
-        if (row := self._db.execute(sql, (value,)).fetchone()) is None:
-            return None
-        self._db.execute("UPDATE tasks SET state = 1 WHERE id = ?", row[:1])
-        self._waiting -= 1
-        self._leased += 1
-        self._refresh(row[1])
-        return unpack(*row[2:])
+        sql = f"UPDATE tasks SET state = 1 WHERE {column} = ? AND state = 0 RETURNING id, host, priority, depth, body"
+        for number, host, priority, depth, body in self._db.execute(sql, (value,)).fetchall():
+            self._waiting -= 1
+            self._leased += 1
+            if host not in self._heads or self._heads[host][1] == number:
+                self._refresh(host)
+            return unpack(float(priority), depth, body)
+        return None
 
     def _end_lease(self, task: Task, settlement: Settlement) -> None:
         key = task.key

@@ -6,7 +6,7 @@ from functools import lru_cache
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawlers.errors import Unusable
-from crawlers.web.urls import MAX_URL_LENGTH, resolve
+from crawlers.web.urls import MAX_URL_LENGTH, origin_of, resolve
 
 MAX_LINKS = 100_000
 MAX_ANCHOR_LENGTH = 200
@@ -22,6 +22,7 @@ _BINARY = re.compile(
 _SCRIPTED = re.compile(r"""location(?:\.href)?\s*=\s*(["'])([^"']+)""")
 _REFRESH = re.compile(r"""\s*[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
 _NO_PATH = re.compile(r"(?:[a-zA-Z\s]+:)?\s*(?:[?#]|$)")
+_PLAIN_PATH = re.compile(r"(/?(?:[\w-][\w.-]*+/?)++)#?", re.ASCII)
 _NEEDS_PAGE = "?"
 _DIGITS = re.compile(r"\d+")
 _CLIMB = 4
@@ -117,6 +118,8 @@ def _other_reference(node: LexborNode) -> str | None:
 @lru_cache(maxsize=16384)
 def _from_folder(reference: str, folder: str) -> str | None:
     """A reference that has a path resolves alike on all pages of a folder, so they share this cache."""
+    if url := _plainly(reference, folder):
+        return _if_page(url)
     if reference.lstrip()[:11].lower() == "javascript:":
         return _NEEDS_PAGE if "location" in reference else None
     return _NEEDS_PAGE if _NO_PATH.match(reference) else _page_url(reference, folder)
@@ -125,7 +128,21 @@ def _from_folder(reference: str, folder: str) -> str | None:
 def _page_url(reference: str, base: str) -> str | None:
     scripted = "location" in reference and "javascript:" in reference.lower() and _SCRIPTED.search(reference)
     url = resolve(scripted[2] if scripted else reference, base)
-    if url is None or len(url) > MAX_URL_LENGTH:
+    return url and _if_page(url)
+
+
+def _plainly(reference: str, folder: str) -> str | None:
+    """Most references stay on their site and hold nothing that a browser would rewrite, so they need only joining."""
+    origin = origin_of(folder)
+    if reference.startswith(f"{origin}/"):
+        reference = reference[len(origin) :]
+    if not (plain := _PLAIN_PATH.fullmatch(reference)):
+        return None
+    return (origin if reference[0] == "/" else folder) + plain[1]
+
+
+def _if_page(url: str) -> str | None:
+    if len(url) > MAX_URL_LENGTH:
         return None
     name = url.partition("?")[0].rpartition("/")[2]
     return None if _BINARY.fullmatch(name, max(name.rfind("."), 0)) else url

@@ -45,7 +45,10 @@ def test_what_is_no_other_web_page_is_left_out(href):
     assert urls(f'<a href="{href}">x</a><a href>y</a>') == []
 
 
-@given(st.lists(st.sampled_from(["a", "/", "..", ".", "?", "#", "http:", "https:", "\\", " ", "\t", "q=1", "//"])))
+PIECES = ["a", "B-_1", "/", "..", ".", "?", "#", "http:", "https:", "\\", " ", "\t", "q=1", "//", "http://site.test"]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=8) | st.lists(st.sampled_from([*PIECES[:5], PIECES[-1]]), max_size=6))
 def test_sharing_resolved_links_between_pages_changes_nothing(parts):
     href = "".join(parts)
     for url in (HERE, "http://site.test/a/other?to=/x/y"):

@@ -23,7 +23,7 @@ Doubt = Callable[[str, str], float]
 _UNSCORED = -1.0
 _LISTED = 20_000
 _REFILL_BELOW, _REFILL = 200, 4000
-_WORK_A_SAVE = 10_000
+_WORK_A_SAVE = 20_000
 """In links read. A resumed crawl does the work since the last save again, and this much takes a second or two."""
 
 
@@ -89,7 +89,7 @@ class Learning(BreadthFirst):
 
         def is_news(url: str) -> bool | None:
             """A link that was let go is read again only when a page that paid shows it."""
-            return is_new(url) and not self._frontier.knows(Task(url).key)
+            return False if self._frontier.knows(Task(url).key) else is_new(url)
 
         sightings, unread = sight(self._policy.table, links, is_news if self._let_go and not step.reward else is_new)
         yield from self._record(step, sightings)

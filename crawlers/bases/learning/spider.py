@@ -12,6 +12,7 @@ from crawlers.bases.learning.arguments import LearningArguments
 from crawlers.bases.learning.guides import BreadthFirst, Learning
 from crawlers.bases.learning.record import Record
 from crawlers.core.spider import ForageSpider
+from crawlers.database import many_reads
 from crawlers.errors import InputError, Unusable
 from crawlers.focus import tables
 from crawlers.focus.cdr import cdr_item
@@ -101,8 +102,12 @@ class LearningSpider(ForageSpider[L]):
             yield Save(tables.ADD_FOLLOWED, [(canonical(task.asked), url)])
         yield task.redirected(url)
 
-    def parse_page(self, response: Response, task: Task) -> Iterator[Output]:
+    def parse_page(self, response: Response, task: Task) -> list[Output]:
         page = _page_of(response, task)
+        with many_reads(self.db):
+            return list(self._read(response, page, task))
+
+    def _read(self, response: Response, page: Page, task: Task) -> Iterator[Output]:
         self._take_in(task.url)
         score, outputs = self.judge(response, page, task)
         relevant = score >= self.relevant

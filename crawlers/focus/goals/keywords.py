@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Container, Iterable
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from crawlers.errors import InputError
@@ -39,12 +40,18 @@ class KeywordGoal(Goal):
         self.relevant = _share(enough - PASSING_MENTION, len(self._wanted))
         self._stand_ins = _stand_ins(self._wanted.spellings) if expand else {}
         self._related = Phrases(self._stand_ins)
+        self._folded = lru_cache(maxsize=1)(_folded_words)  # `extras` follows `score`
 
     def score(self, page: Page) -> float:
-        return self.score_text(_words_of(page))
+        return self._score(self._folded(page))
 
     def score_text(self, text: str) -> float:
-        text = fold(text)
+        return self._score(fold(text))
+
+    def extras(self, page: Page) -> dict[str, Any]:
+        return {"keywords": list(self._wanted.mentions(self._folded(page)))}
+
+    def _score(self, text: str) -> float:
         mentions = self._wanted.mentions(text, ENOUGH_MENTIONS)
         present = self._related_credit(text, mentions)
         if mentions:
@@ -54,9 +61,6 @@ class KeywordGoal(Goal):
         if against := self._unwanted.mentions(text):
             score -= NEGATIVE_WEIGHT * _share(len(against), len(self._unwanted))
         return max(0.0, score)
-
-    def extras(self, page: Page) -> dict[str, Any]:
-        return {"keywords": list(self._wanted.mentions(fold(_words_of(page))))}
 
     def _related_credit(self, text: str, present: Container[str]) -> float:
         credit: dict[str, float] = {}
@@ -76,8 +80,8 @@ def _stand_ins(keywords: list[str]) -> dict[str, tuple[str, float]]:
     return {word: (sources[found.source], found.weight) for word, found in expand(keywords).related.items()}
 
 
-def _words_of(page: Page) -> str:
-    return f"{page.title} | {page.text}"
+def _folded_words(page: Page) -> str:
+    return fold(f"{page.title} | {page.text}")
 
 
 def _share(present: float, listed: int) -> float:

@@ -1,10 +1,11 @@
 """Q-learning with a linear model: what is it worth to follow a link, now and through the links that it opens?"""
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from crawlers.focus.embeddings import Floats
-from crawlers.focus.learning.layout import WIDTH
+from crawlers.focus.learning.layout import WEIGHTS, WIDTH
 from crawlers.focus.learning.table import LinkTable, Rows
 from crawlers.focus.learning.tuning import Tuning
 
@@ -51,8 +52,8 @@ class QLearner:
             self.norms["target"] = self.norms["online"]
         rows = self._sample()
         wanted = table.gain[rows] + self._tuning.gamma * self._value_ahead(table, rows)
-        used, columns = np.unique(table.ids[rows], return_inverse=True)
-        starts = np.arange(len(rows) + 1) * WIDTH
+        used, columns = _renumbered(table.ids[rows])
+        starts = np.arange(len(rows) + 1, dtype=np.int32) * WIDTH
         features = csr_array((table.values[rows].ravel(), columns.ravel(), starts), shape=(len(rows), len(used)))
         ages = np.minimum(np.arange(len(rows), dtype=np.float32)[::-1], _OLD)
         alpha = (self._tuning.clf_alpha * (1 + _FADING * ages)).astype(np.float32)
@@ -79,6 +80,15 @@ class QLearner:
             ranking[real] = predict(self.online, table, children[real])
         best: Floats = by_target[np.arange(len(rows)), ranking.argmax(axis=1)]
         return best.clip(0, 1 / (1 - self._tuning.gamma))
+
+
+def _renumbered(ids: NDArray[np.int32]) -> tuple[Rows, NDArray[np.int32]]:
+    """The distinct ids, and the place of each id among them. It is `np.unique` without the sorting."""
+    present = np.zeros(WEIGHTS, np.bool_)
+    present[ids] = True
+    used, places = np.flatnonzero(present), np.empty(WEIGHTS, np.int32)
+    places[used] = np.arange(len(used))
+    return used, places.take(ids)
 
 
 def _ridge(features: csr_array, wanted: Floats, alpha: Floats) -> Floats:

@@ -27,7 +27,7 @@ STATE_FORMAT = 1
 POWER = 1.7
 """Rewards are raised to this power: one page right on the topic is worth more than two that touch on it."""
 
-_FIT_EVERY = 2, 100
+_FIT_EVERY = 2, 250
 """Steps between fits: a twentieth of those so far, within these bounds."""
 _PROMPT_STEPS = 500
 """Each time that this many steps have passed, news about known links may wait one step longer."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crawlers.focus.embeddings import DIMENSIONS, Floats, unit, word_vector
+from crawlers.focus.embeddings import DIMENSIONS, Floats, length, unit, word_vector
 from crawlers.focus.goals.phrases import Phrases, fold
 
 FACETS = 12
@@ -51,20 +51,29 @@ class Topic:
         self._vectors = np.array([unit(np.sum([*map(self._vector, x.split())], axis=0)) for x in self._column_of])
         self._centre = unit(self._vectors[self._columns >= FIRST_FACET].sum(axis=0))
         self._phrases = Phrases(entry for entry in self._column_of if not (entry.isascii() and entry.isalnum()))
+        self._has_numbers = not all(any(map(str.isalpha, entry)) for entry in self._column_of)
         self._token = lru_cache(_CACHED)(self._measure)
         self.read = lru_cache(_CACHED)(self._read)
 
     def _read(self, text: str) -> Reading:
-        tokens = [self._token(token) for token in dict.fromkeys(_TOKEN.findall(text)[:MAX_WORDS])]
-        if not tokens:
-            return _NOTHING
-        rows = np.array([row for _, row in tokens])
-        match, vector = rows[:, :MATCH_SIZE].max(axis=0), unit(rows[:, MATCH_SIZE:].sum(axis=0))
-        match[MEANING] = max(0.0, float(self._centre @ vector))
+        words: list[str] = []
+        rows = []
+        for token in dict.fromkeys(_TOKEN.findall(text)[:MAX_WORDS]):
+            if token.isascii() and token.isdigit() and not self._has_numbers:
+                words.append(token)  # It means nothing, and a site's ids would crowd its words out of the cache.
+            else:
+                pieces, row = self._token(token)
+                words += pieces
+                rows.append(row)
+        if not rows:
+            return _NOTHING._replace(words=tuple(words))
+        stacked = np.array(rows)
+        match, vector = np.maximum.reduce(stacked[:, :MATCH_SIZE]), np.add.reduce(stacked[:, MATCH_SIZE:])
+        match[MEANING] = max(0.0, float(self._centre.dot(vector)) / length(vector))
         if self._phrases:
             for phrase in self._phrases.mentions(fold(text).replace("_", " ")):
                 match[self._column_of.get(phrase, BEST_WORD)] = 1.0
-        return Reading(tuple(word for words, _ in tokens for word in words), unit(vector[:GIST]), match)
+        return Reading(tuple(words), unit(vector[:GIST]), match)
 
     def _measure(self, token: str) -> tuple[list[str], Floats]:
         """The words in a token such as "KeyStore", and its match followed by its vector."""
@@ -74,8 +83,8 @@ class Topic:
         for vector in map(self._vector, words):
             row[MATCH_SIZE:] += vector
             direction = unit(vector)
-            np.maximum.at(row, self._columns, self._vectors @ direction)
-            row[BEST_WORD] = max(row[BEST_WORD], self._centre @ direction)
+            np.maximum.at(row, self._columns, self._vectors.dot(direction))
+            row[BEST_WORD] = max(row[BEST_WORD], self._centre.dot(direction))
         for entry, column in self._column_of.items():
             if entry in spelling and (len(entry) >= _SHORTEST_STEM or entry == spelling or entry in words):
                 row[column] = 1.0
