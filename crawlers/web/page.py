@@ -1,5 +1,6 @@
 """A web page, parsed once and only as far as it is asked about."""
 
+import re
 from functools import cached_property
 from typing import Protocol, Self
 
@@ -17,6 +18,7 @@ MAX_TITLE_LENGTH = 1000
 _UNSEEN = ["script", "style", "template", "noembed", "noframes"]
 _WITHIN_WORDS = "b, strong, em, mark, u, wbr"
 _MAX_JOINS = 2000
+_BASE = re.compile("<base", re.IGNORECASE)
 
 
 class Response(Protocol):
@@ -69,7 +71,7 @@ class Page:
 
     @cached_property
     def base_url(self) -> str:
-        base = self._shown.css_first("base[href]")
+        base = _BASE.search(self.html) and self._shown.css_first("base[href]")
         return (base and resolve(base.attrs.get("href") or "", self.url)) or self.url
 
     @cached_property

@@ -5,15 +5,19 @@ import re
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from crawlers.errors import Unusable
+from crawlers.web.copies import may_copy
+from crawlers.web.trial import passes
 
 MAX_TAGS = 600_000
 MAX_NESTING = 2000
 MAX_ATTRIBUTES = 5000
 
-_HARMLESS_TAGS = 3000
+_HARMLESS_TAGS = 8000
 _HARMLESS_LENGTH = 100_000
+_COPIED_BYTES = 200 * 1024**2
+_TRIAL_BYTES_A_TAG, _TRIAL_BYTES_A_CHARACTER = 1000, 20
+_TRIAL_SECONDS = 20
 _PIECE_TAGS = 1000
-_MAX_PIECE_ELEMENTS = 30 * _PIECE_TAGS
 _PIECE = re.compile(rf"(?:<?[^<]*+){{1,{_PIECE_TAGS}}}+")
 _END = "forage-end"
 _TEMPLATE = re.compile(r"(</?)template", re.IGNORECASE)  # its content is kept out of the tree, so it is renamed
@@ -28,7 +32,16 @@ def parse_html(html: str) -> LexborHTMLParser:
         raise Unusable(f"too many tags: more than {MAX_TAGS:,} on one page")
     if len(html) > _HARMLESS_LENGTH and _CROWDED_TAG.search(html):
         raise Unusable(f"too many attributes: a tag has more than {MAX_ATTRIBUTES:,}")
-    if tags > _HARMLESS_TAGS:
+    if may_copy(html, _COPIED_BYTES / max(tags, 1)):
+        memory = _COPIED_BYTES + _TRIAL_BYTES_A_TAG * tags + _TRIAL_BYTES_A_CHARACTER * len(html)
+        if not passes(_checked, html, memory, _TRIAL_SECONDS):
+            raise Unusable("nested too deeply: unclosed formatting tags are copied into every paragraph")
+        return _parse(html)
+    return _checked(html)
+
+
+def _checked(html: str) -> LexborHTMLParser:
+    if html.count("<") > _HARMLESS_TAGS:
         _check_nesting(html)
     return _parse(html)
 
@@ -49,8 +62,6 @@ def _check_nesting(html: str) -> None:
         still_open = [f"<{tag}>" for tag in _open_tags(tree)]
         if len(still_open) > MAX_NESTING:
             raise Unusable(f"nested too deeply: more than {MAX_NESTING:,} levels of HTML")
-        if len(still_open) > 30 and len(tree.css("*")) > _MAX_PIECE_ELEMENTS:
-            raise Unusable("nested too deeply: unclosed formatting tags are copied into every paragraph")
 
 
 def _open_tags(tree: LexborHTMLParser) -> list[str | None]:

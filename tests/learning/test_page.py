@@ -96,6 +96,9 @@ def test_a_link_knows_its_surroundings():
         pytest.param("<a href=x></a>" * 1_000_000, "too many tags", id="tags"),
         pytest.param("<span><div>x</span>" * 50_000, "nested too deeply", id="misnested"),
         pytest.param("<p>" + "".join(f"<b x={n}>" for n in range(500)) + "<p>x" * 50_000, "nested too", id="copied"),
+        pytest.param("<p>" + "".join(f"<b x={n}>" for n in range(1400)) + "<p>x" * 1400, "copied", id="small"),
+        pytest.param(f'<p><a href="{"x" * 500_000}">' + "<p>x" * 2000, "copied", id="a long attribute"),
+        pytest.param(f'<!-- <b x=" --><p><b y=">" z="{"x" * 500_000}">' + "<p>x" * 2000, "copied", id="hidden"),
         pytest.param("<a " + " ".join(f"a{n}=1" for n in range(50_000)) + ">", "too many attributes", id="attributes"),
         pytest.param("<a href=x></a>" * 100_001, "too many links", id="links"),
     ],
@@ -107,6 +110,10 @@ def test_a_page_past_a_limit_is_refused(html, cause):
 
 def test_tags_that_close_by_themselves_are_not_nesting():
     assert len(urls("<table>" + "<tr><td><font><p><a href=x>x" * 5000)) == 5000
+
+
+def test_formatting_tags_that_are_closed_are_not_copied():
+    assert len(urls("".join(f"<p><b id={n}><a href=x>x</a></b>" for n in range(5000)))) == 5000
 
 
 def test_pages_come_from_responses():
