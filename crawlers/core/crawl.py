@@ -17,6 +17,7 @@ from crawlers import database
 from crawlers.core import ending, logs, sharing
 from crawlers.core.answers import AnswerRules
 from crawlers.core.commits import ITEMS_MARK, Committer
+from crawlers.core.crashes import Crashes
 from crawlers.core.fetch import Memo
 from crawlers.core.folder import DATABASE, ITEMS, RunFolder, new_folder
 from crawlers.core.guard import AddressGuard
@@ -51,6 +52,7 @@ class Crawl:
     db: sqlite3.Connection
     ledger: Ledger
     journal: Journal
+    crashes: Crashes
     frontier: Frontier
     hosts: Hosts
     answers: AnswerRules
@@ -205,6 +207,8 @@ class Crawl:
         self.ledger.create(shared=redis is not None)
         self.frontier = sharing.open_frontier(self, redis)
         self.at_end.callback(self.frontier.close)
+        self.crashes = Crashes(path, self.ledger)
+        self.at_end.callback(self.crashes.close)
         self.counts = self.ledger.counts()
         self.journal = Journal(path / ITEMS, self.ledger.mark(ITEMS_MARK))
         self.at_end.callback(self.journal.close)

@@ -123,6 +123,13 @@ class Hosts:
         if seconds > host.asked_delay:
             host.asked_delay = seconds
 
+    def note_robots(self, name: str, delay: float) -> None:
+        """Reading robots.txt counts as a request, unless every run would then end before its first page."""
+        if delay > self._longest_wait:
+            self[name].last_end = -math.inf
+        else:
+            self._crawl.frontier.hold_host(name, delay)
+
     @asynccontextmanager
     async def turn(self, name: str, *, patient: bool) -> AsyncIterator[Host]:
         """Wait until the host may be asked, and count the block as a request to it."""

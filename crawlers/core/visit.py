@@ -47,6 +47,7 @@ class Visit:
         self._host.unsent += 1
         try:
             if crawl.spider.wants(self.task):
+                crawl.crashes.check(self.task)
                 request = crawl.spider.request_for(self.task)
                 request.callback, request.errback, request.meta["visit"] = self._answered, self._unanswered, self
                 return request
@@ -68,7 +69,8 @@ class Visit:
     async def _answered(self, response: Response) -> None:
         self.note_sent()
         try:
-            outcome = await self._read(response)
+            with self._crawl.crashes.reading(self.task):
+                outcome = await self._read(response)
         except Exception as error:
             if not isinstance(error, Postponed) and (forget := response.meta.get("cache_forget")):
                 forget()

@@ -90,8 +90,8 @@ class RobotsMiddleware:
             until = time.monotonic() + RETRIED_AFTER_SECONDS
             return _Rules(until, before.file) if before and not before.error else _Rules(until, error=error)
         file = RobotsTxt(text, self._tokens) if text.strip() else None
-        if file and file.delay:  # the answer just read counts as a request
-            self._crawl.frontier.hold_host(host_of(f"{origin}/"), min(file.delay, KEPT_SECONDS))
+        if file and file.delay:
+            self._crawl.hosts.note_robots(host_of(f"{origin}/"), file.delay)
         return _Rules(time.monotonic() + KEPT_SECONDS, file)
 
     async def _download(self, origin: str) -> str:

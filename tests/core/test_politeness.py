@@ -45,6 +45,13 @@ def test_crawl_delay_and_disallow_hold_with_no_delay_of_our_own(plain, serve):
     assert site.hits[0].headers["User-Agent"].startswith("Forage/")
 
 
+def test_a_crawl_delay_too_long_to_sit_through_gives_a_page_a_run(plain, serve):
+    site = serve(tree(6) | {"/robots.txt": robots("User-agent: *\nCrawl-delay: 7200")})
+    for _ in range(2):  # the second run comes too soon
+        run = plain(f"{site.url}/0")
+        assert (run.code, [hit.path for hit in site.hits]) == (3, ["/robots.txt", "/0"])
+
+
 def test_default_settings_pace_a_host(plain, serve):
     site = serve(tree(7))
     assert plain(f"{site.url}/0", quick=False).code == 0

@@ -110,3 +110,14 @@ def test_a_folder_that_is_not_this_crawls_is_refused(plain, serve, tmp_path):
     assert [path.name for path in (tmp_path / "mine").iterdir()] == ["notes.txt"]
     assert site.log == ["/"]
     assert paths(first, site) == ["/"]
+
+
+def test_a_page_that_keeps_crashing_the_process_is_set_aside(plain, serve):
+    pages = {f"/{n}": "page" for n in range(6)} | {"/poison": "fault in a library"}
+    site = serve(pages | {"/": links(*pages)})
+    runs = [plain(site.url) for _ in range(3)]
+    assert [run.code for run in runs] == [-signal.SIGSEGV, -signal.SIGSEGV, 0]
+    assert len(runs[-1].items()) == 7
+    assert [(row["url"], row["reason"][:9]) for row in runs[-1].failed()] == [(f"{site.url}/poison", "set aside")]
+    assert "in parse_page" in (runs[-1].out / "crawl.log").read_text()
+    assert [path.name for path in runs[-1].out.glob(".*")] == [".lock"]

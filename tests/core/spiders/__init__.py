@@ -3,6 +3,7 @@
 import gzip
 import os
 import re
+import signal
 
 from crawlers.core.arguments import LinkArguments, SharingArguments
 from crawlers.core.spider import ForageSpider
@@ -24,6 +25,8 @@ class PlainSpider(ForageSpider):
     def parse_page(self, response, task):
         if response.text == "crash the process":
             os._exit(9)
+        if response.text == "fault in a library":
+            os.kill(os.getpid(), signal.SIGSEGV)
         if response.text == "break the parser":
             raise gzip.BadGzipFile
         yield {"url": response.url, "body": response.text}
