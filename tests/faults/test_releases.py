@@ -1,0 +1,29 @@
+"""What a release stored opens whole in today's code."""
+
+import signal
+from contextlib import closing
+
+import pytest
+
+from tests.faults.stage import PLAYS, Stage, assert_same, result_of
+from tests.support.releases import RELEASES, unpack_release
+
+
+@pytest.mark.parametrize("spider", PLAYS)
+@pytest.mark.parametrize("version", RELEASES)
+def test_a_crawl_that_a_release_began_is_finished_by_todays_code(crawl, tmp_path, version, spider):
+    release = unpack_release(version, tmp_path / "release")
+    with closing(Stage(spider)) as stage:
+        expected = result_of(stage.start(crawl, "today"))
+        whole = len(stage.site.hits)
+
+        def stop_halfway(hit, reply):
+            if len(stage.site.hits) >= 1.5 * whole and running:
+                running.pop().process.send_signal(signal.SIGTERM)
+            return reply
+
+        stage.mischief = stop_halfway
+        running = [begun := stage.start(crawl, "old", cached=True, env={"PYTHONPATH": release})]
+        assert begun.wait().code == 130, begun.output
+        assert_same(result_of(stage.start(crawl, "old", cached=True)), expected)
+        assert len(stage.site.hits) < 2.45 * whole, "it began again"

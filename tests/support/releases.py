@@ -1,0 +1,22 @@
+"""The code of each release that wrote a format, from the repository's history."""
+
+import io
+import subprocess
+import tarfile
+
+import pytest
+
+from tests.support.crawl import ROOT
+
+RELEASES = {"0.1.0": "de2c8099b55375e0ff4a6ed8e9a41b894d9f9464"}
+
+
+def unpack_release(version, folder):
+    """A folder to put on PYTHONPATH. Skips the test in a checkout without that commit."""
+    words = ["git", "-C", ROOT, "archive", RELEASES[version], "crawlers", "pipelines", "settings"]
+    archive = subprocess.run(words, capture_output=True, check=False)
+    if archive.returncode:
+        pytest.skip(f"this checkout's history lacks release {version}")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(folder, filter="data")
+    return folder
