@@ -76,6 +76,7 @@ class Crawl:
     async def open(self) -> None:
         with self.stopping_on_error():
             self._open_run()
+            gc.set_threshold(10_000)
             self.spider.restore()
             self.opened = True
             self.crawler.signals.send_catch_log(crawl_opened, crawl=self)
@@ -222,7 +223,6 @@ class Crawl:
         # Modules and models last as long as the crawl, so the garbage collector need not walk them again and again.
         gc.freeze()
         self.at_end.callback(gc.unfreeze)
-        gc.set_threshold(10_000)
         self.started = True
 
     def _write_failures(self) -> None:

@@ -6,8 +6,6 @@ from urllib.parse import quote
 from crawlers.errors import InputError
 from crawlers.web.urls import resolve
 
-TEMPLATE = "https://{language}.wikipedia.org/wiki/{title}"
-
 _LANGUAGES = {  # by the first word of a letter's Unicode name; kana come first, since Japanese mixes them with kanji
     "HIRAGANA": "ja",
     "KATAKANA": "ja",
@@ -22,7 +20,7 @@ _LANGUAGES = {  # by the first word of a letter's Unicode name; kana come first,
 }
 
 
-def article_url(keyword: str, template: str = TEMPLATE) -> str:
+def article_url(keyword: str, template: str) -> str:
     """The article named by a keyword, in the largest Wikipedia that uses its script."""
     scripts = {unicodedata.name(letter, "").partition(" ")[0] for letter in keyword}
     language = next((code for script, code in _LANGUAGES.items() if script in scripts), "en")

@@ -42,7 +42,7 @@ class RelevanceSpider(LearningSpider[RelevanceArguments]):
         self.relevant, self.site_done_at = goal.relevant, goal.site_done_at
         from_wikipedia = bool(self.keywords) and "start_urls" not in self.given
         if from_wikipedia:
-            template = self.settings.get("WIKIPEDIA_URL") or wikipedia.TEMPLATE
+            template = self.settings.get("WIKIPEDIA_URL") or ""
             urls = (wikipedia.article_url(word, template) for word in KeywordGoal(self.keywords).words)
             self.starts = list(dict.fromkeys(urls))
         super().prepare()

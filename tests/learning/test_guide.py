@@ -10,7 +10,7 @@ from crawlers.outputs import Task
 from crawlers.web.page import Page
 
 
-def test_a_link_that_was_let_go_comes_back_only_from_a_page_that_pays(tmp_path, monkeypatch):
+def test_a_link_that_was_let_go_comes_back_only_from_a_page_that_stands_out(tmp_path, monkeypatch):
     monkeypatch.setattr(policies, "MAX_WAITING", 90)
     db = database.connect(tmp_path / "state.sqlite")
     db.executescript(tables.SCHEMA)
@@ -29,3 +29,8 @@ def test_a_link_that_was_let_go_comes_back_only_from_a_page_that_pays(tmp_path, 
     assert visit("dull", 0.0, [let_go, fresh]) & {let_go, fresh} == {fresh}
     assert frontier.tally().waiting == 121
     assert let_go in visit("rich", 0.8, [let_go])
+    for number in range(20):
+        held = visit(f"as-rich-{number}", 0.8, [])
+    let_go = min(urls - held)
+    assert let_go not in visit("ordinary", 0.8, [let_go])
+    assert let_go in visit("richer", 0.9, [let_go])

@@ -17,6 +17,7 @@ from crawlers.focus.link_classifier import LinkClassifier
 from crawlers.focus.tables import read_links
 from crawlers.focus.wikipedia import article_url
 from crawlers.spiders.relevance import RelevanceArguments
+from settings import WIKIPEDIA_URL
 from tests.learning.sites import KEYWORDS, boxes, page
 from tests.support.crawl import ROOT, Forage, wait_until
 from tests.support.server import Reply, Site, redirect
@@ -212,7 +213,7 @@ def test_keywords_alone_start_from_wikipedia(serve, crawl):
     ],
 )
 def test_article_addresses(keyword, url):
-    assert article_url(keyword) == url
+    assert article_url(keyword, WIKIPEDIA_URL) == url
 
 
 def test_workers_share_one_frontier(serve, crawl, redis_server):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sqlite3
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -23,6 +24,8 @@ Doubt = Callable[[str, str], float]
 _UNSCORED = -1.0
 _LISTED = 20_000
 _REFILL_BELOW, _REFILL = 200, 4000
+_RECENT, _BEST_SHARE = 200, 0.05
+"""A page stands out if fewer than this share of so many pages before it paid as well."""
 _WORK_A_SAVE = 20_000
 """In links read. A resumed crawl does the work since the last save again, and this much takes a second or two."""
 
@@ -75,6 +78,7 @@ class Learning(BreadthFirst):
         self._policy = policy
         self._work = 0
         self._let_go = False
+        self._rewards = deque[float](maxlen=_RECENT)
         self._spare: Iterator[Task] = iter(())
         self._refilled_at = -_REFILL_BELOW
         for (saved,) in db.execute("SELECT state FROM learner").fetchall():
@@ -88,10 +92,11 @@ class Learning(BreadthFirst):
         from crawlers.focus.learning.sightings import sight
 
         def is_news(url: str) -> bool | None:
-            """A link that was let go is read again only when a page that paid shows it."""
+            """A link that was let go is read again only when a page that stands out shows it."""
             return False if self._frontier.knows(Task(url).key) else is_new(url)
 
-        sightings, unread = sight(self._policy.table, links, is_news if self._let_go and not step.reward else is_new)
+        reads_all = not self._let_go or self._stands_out(step.reward)
+        sightings, unread = sight(self._policy.table, links, is_new if reads_all else is_news)
         yield from self._record(step, sightings)
         anchors = {link[0]: link[1] for link in reversed(sightings) if not isinstance(link, str)}
         for url, score in self._learn(step._replace(links=sightings)):
@@ -127,7 +132,11 @@ class Learning(BreadthFirst):
         if self._work:
             self._db.execute(tables.SET_LEARNER, (self._policy.save(),))
 
+    def _stands_out(self, reward: float) -> bool:
+        return reward > 0 and sum(other >= reward for other in self._rewards) < _RECENT * _BEST_SHARE
+
     def _learn(self, step: Step) -> list[tuple[str, float]]:
+        self._rewards.append(step.reward)
         new = self._policy.learn(step)
         self._work += 6 + len(step.links) // 30 + sum(not isinstance(link, str) for link in step.links)
         if let_go := self._policy.tidy():
