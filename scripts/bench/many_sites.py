@@ -1,0 +1,69 @@
+"""Does RelevanceSpider spend its budget on the right site? harvest.py's figure, starting from all of its sites at once.
+
+    python scripts/bench/many_sites.py [--polite] [TASK ...]
+
+Requests to any site count against the task's budget, and only the task's own targets are scored.
+"""
+
+import argparse
+import os
+import statistics
+import sys
+import tempfile
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from saved_sites import BENCH, read_tasks
+
+sys.path[:0] = [str(BENCH), str(Path(__file__).resolve().parents[2])]
+
+from harvest import unpacked
+from loopback import HTML, NOT_FOUND, Reply, serve
+
+from tests.support.crawl import Forage
+
+
+def answer(root: Path, path: str) -> Reply:
+    file = root / os.path.normpath(path.partition("?")[0]).lstrip("/")
+    return (200, HTML, file.read_bytes()) if file.suffix == ".html" and os.path.isfile(file) else NOT_FOUND
+
+
+def harvest(task: dict[str, Any], tasks: dict[str, Any], *, polite: bool) -> tuple[float, float]:
+    """The share of the targets that was asked for, and the seconds that it took."""
+    packages = {other["package"]: other for other in tasks.values()} | {task["package"]: task}
+    with ExitStack() as stack:
+        sites = {
+            package: stack.enter_context(serve(partial(answer, unpacked(package) / other["root"])))
+            for package, other in packages.items()
+        }
+        run = Forage(stack.enter_context(tempfile.TemporaryDirectory())).start(
+            "RelevanceSpider",
+            quick=not polite,
+            start_urls=" ".join(f"{sites[package].url}/{other['start']}" for package, other in packages.items()),
+            keywords=",".join(task["keywords"]),
+            max_pages=2 * len(task["targets"]),
+        )
+        if run.wait(3600).code:
+            sys.exit(run.output)
+    times = [time for site in sites.values() for time in site.times]
+    found = {f"/{path}" for path in task["targets"]}.intersection(sites[task["package"]].log)
+    return len(found) / len(task["targets"]), max(times) - min(times)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("names", nargs="*", metavar="TASK")
+    parser.add_argument("--polite", action="store_true", help="keep the default delays")
+    args = parser.parse_args()
+    tasks, shares = read_tasks([BENCH / "harvest-tasks.json"], ""), []
+    for name in args.names or tasks:
+        share, seconds = harvest(tasks[name], tasks, polite=args.polite)
+        shares.append(share)
+        print(f"{name:24}{share:5.2f} in {seconds:4.0f} s", flush=True)
+    print(f"mean {statistics.mean(shares):.3f}, worst {min(shares):.2f}")
+
+
+if __name__ == "__main__":
+    main()
