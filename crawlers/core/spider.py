@@ -78,6 +78,10 @@ class ForageSpider(Spider, Generic[A]):
         """A policy's choice, when a connection is free. It need not be in the frontier. None leaves it to priority."""
         return None
 
+    def holds_back(self) -> bool:
+        """Whether `choose` has just given None to wait for a busy host. The frontier's tasks then wait too."""
+        return False
+
     def has_more(self) -> bool:
         """Whether `choose` still has tasks that are not in the frontier."""
         return False

@@ -88,12 +88,15 @@ class Scheduler(BaseScheduler):
             while frontier.open_to_choice and (chosen := self._spider.choose(ready)):
                 if task := frontier.take(chosen):
                     return task
+            if frontier.open_to_choice and self._spider.holds_back():
+                return None
         return frontier.lease(ready)
 
     def _wake_later(self) -> None:
         crawl = self._crawl
         waits = [wait for wait in (crawl.hosts.soonest, crawl.frontier.next_change()) if wait is not None]
-        if not waits and not crawl.leases and not crawl.hosts.parked and self._spider.has_more():
+        is_idle = not (waits or crawl.leases or crawl.hosts.parked)
+        if self._spider.holds_back() or (is_idle and self._spider.has_more()):
             waits.append(POLICY_PATIENCE)
         if self._timer:
             self._timer.cancel()

@@ -15,19 +15,19 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from saved_sites import BENCH, read_tasks
-
-sys.path[:0] = [str(BENCH), str(Path(__file__).resolve().parents[2])]
+sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
+sys.path.insert(0, str(Path(__file__).resolve().parents[3] / "shared" / "bench"))
 
 from harvest import unpacked
 from loopback import HTML, NOT_FOUND, Reply, serve
+from saved_sites import BENCH, read_tasks
 
 from tests.support.crawl import Forage
 
 
 def answer(root: Path, path: str) -> Reply:
     file = root / os.path.normpath(path.partition("?")[0]).lstrip("/")
-    return (200, HTML, file.read_bytes()) if file.suffix == ".html" and os.path.isfile(file) else NOT_FOUND
+    return (200, HTML, file.read_bytes()) if file.suffix == ".html" and file.is_file() else NOT_FOUND
 
 
 def harvest(task: dict[str, Any], tasks: dict[str, Any], *, polite: bool) -> tuple[float, float]:

@@ -194,6 +194,16 @@ def test_sites_are_left_at_their_limits(serve, crawl):
     assert (run.code, len(rich.log), len(poor.log), run.failed()) == (0, 1, 9, [])
 
 
+def test_a_tight_budget_goes_to_the_site_that_pays(serve, crawl):
+    def wide(words):
+        return lambda hit: page(words, [(f"{hit.path}{number}-", words) for number in range(40)], f"{words} {hit.path}")
+
+    rich, poor = serve(wide("volcano lava")), serve(wide("railway timetable"))
+    run = crawl("RelevanceSpider", start_urls=f"{rich.url} {poor.url}", keywords=KEYWORDS, max_pages=60)
+    assert (run.code, len(rich.log) + len(poor.log)) == (0, 60)
+    assert len(poor.log) <= 15
+
+
 def test_keywords_alone_start_from_wikipedia(serve, crawl):
     other = serve({"/": page("Other")})
     wiki = serve({"/wiki/Volcano": page("Volcano", [(other.url, "more")]), "/wiki/Lava_flow": page("Lava flow")})

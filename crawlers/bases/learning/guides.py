@@ -43,7 +43,7 @@ class BreadthFirst:
             priority = -step.depth - 1 - 1000 * self._doubt(url, step.url)
             yield Task(url, priority=priority, depth=step.depth + 1, parent=step.url)
 
-    def choose(self, ready: Ready) -> Task | None:
+    def choose(self, ready: Ready, budget: float) -> Task | None:
         return None
 
     def predicted(self, url: str) -> float | None:
@@ -107,9 +107,9 @@ class Learning(BreadthFirst):
             self._work = 0
             yield Save(tables.SET_LEARNER, [(self._policy.save(),)])
 
-    def choose(self, ready: Ready) -> Task | None:
+    def choose(self, ready: Ready, budget: float) -> Task | None:
         self._refill()
-        if chosen := self._policy.choose(ready, self._doubt):
+        if chosen := self._policy.choose(ready, self._doubt, budget):
             return Task(chosen.url, priority=chosen.score, depth=chosen.depth, parent=chosen.parent)
         return None
 

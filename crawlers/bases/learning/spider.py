@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
@@ -85,7 +86,10 @@ class LearningSpider(ForageSpider[L]):
         return (self.seed(url) for url in self.starts)
 
     def choose(self, ready: Ready) -> Task | None:
-        return self._guide.choose(ready)
+        return self._guide.choose(ready, (self.args.max_pages or math.inf) - self.frontier.spent)
+
+    def holds_back(self) -> bool:
+        return self._policy is not None and self._policy.holds_back
 
     def wants(self, task: Task) -> bool:
         allowed = task.parent is None or bool(task.via) or self._traps.allows(task.url, task.parent)

@@ -1,6 +1,7 @@
 """The learning crawler's choice of links, with no engine around it: pages go in, and links come out."""
 
 import io
+import math
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -89,12 +90,18 @@ class Policy:
         self._refresh(np.array(rows, np.intp))
 
     def choose(
-        self, ready: Callable[[str], bool], doubt: Callable[[str, str], float] = lambda url, parent: 0.0
+        self,
+        ready: Callable[[str], bool],
+        doubt: Callable[[str, str], float] = lambda url, parent: 0.0,
+        budget: float = math.inf,
     ) -> Candidate | None:
-        """The link to follow now, of a host that is ready. It is not offered again."""
+        """The link to follow now, of a host that is ready. It is not offered again.
+
+        `budget` is the number of requests left.
+        """
         table = self.table
         at_random = bool(self.tuning.eps) and self._random.random() < self.tuning.eps
-        while (row := self._queue.pick(ready, at_random=at_random)) is not None:
+        while (row := self._queue.pick(ready, budget, at_random=at_random)) is not None:
             if self._scores(np.array([row]))[0] < self._queue.priority[row] - _OUTDATED:
                 # One of its family has just been taken, which is all that its bonus was for.
                 self._score(np.append(self._queue.best(_RESCORED), row))
@@ -108,6 +115,11 @@ class Policy:
             table.doubt[row] = doubted
             self._score(np.array([row]))
         return None
+
+    @property
+    def holds_back(self) -> bool:
+        """Whether `choose` last gave nothing in order to wait for better links."""
+        return self._queue.holds_back
 
     def predicted(self, url: str) -> float | None:
         row = self.table.rows.get(canonical(url))

@@ -1,5 +1,7 @@
 """Which waiting link goes next: a host by lot, weighted by its best link, and then that link."""
 
+import math
+import time
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -9,20 +11,48 @@ from crawlers.focus.learning.table import Rows
 from crawlers.web.scope import site_of
 from crawlers.web.urls import host_of
 
+PATIENCE = 1.0
+"""Seconds for which a host may be busy and still be waited for."""
+_KNOWN_SHARE = 0.1
+"""Most of a budget goes to links that are not known yet, so the known ones need fill only this share of it."""
 _IN_THE_DRAW = 64
 """Only the best hosts draw lots, or thousands of poor ones would together outweigh a good one."""
+
+
+class _Pace:
+    """Which hosts become ready again soon enough to be waited for."""
+
+    def __init__(self, clock: Callable[[], float]) -> None:
+        self._clock = clock
+        self._busy_since: dict[str, float] = {}
+        self._slow: set[str] = set()
+
+    def note(self, host: str, *, is_ready: bool) -> bool:
+        """Whether the host counts as quick."""
+        now = self._clock()
+        since = self._busy_since.pop(host, None) if is_ready else self._busy_since.setdefault(host, now)
+        if since is not None and now - since >= PATIENCE:
+            self._slow.add(host)
+        elif since is not None and is_ready:
+            self._slow.discard(host)
+        return host not in self._slow
 
 
 class HostQueue:
     """Priorities for the rows of a table. A row that does not wait has minus infinity."""
 
-    def __init__(self, temperature: float, random: np.random.Generator) -> None:
-        self._temperature, self._random = temperature, random
+    def __init__(
+        self, temperature: float, random: np.random.Generator, clock: Callable[[], float] = time.monotonic
+    ) -> None:
+        self._temperature, self._random, self._clock = temperature, random, clock
+        self.holds_back = False
+        """Whether the last `pick` passed over a ready host's link for the sake of a busy host's."""
         self.clear()
 
     def clear(self) -> None:
         self.priority = np.zeros(0, np.float32)
         self._host = np.zeros(0, np.intp)
+        self._pace = _Pace(self._clock)
         self._numbers: dict[str, int] = {}
         self._names: list[str] = []
         self._sites: list[str] = []
@@ -56,15 +86,25 @@ class HostQueue:
     def rows_of(self, site: str) -> Rows:
         return np.flatnonzero(np.isin(self._host, [host for host, name in enumerate(self._sites) if name == site]))
 
-    def pick(self, ready: Callable[[str], bool], *, at_random: bool = False) -> int | None:
+    def pick(self, ready: Callable[[str], bool], budget: float = math.inf, *, at_random: bool = False) -> int | None:
+        """None if no host is ready, or if the `budget` of requests is better kept for hosts that soon will be."""
+        self.holds_back = False
+        busy = []
         for host in self._hosts_in_order(at_random):
-            if not ready(self._names[host]):
+            is_ready = ready(self._names[host])
+            is_quick = self._pace.note(self._names[host], is_ready=is_ready)
+            if not is_ready:
+                busy += [host] if is_quick else []
                 continue
             own = self.priority if len(self._names) == 1 else np.where(self._host == host, self.priority, -np.inf)
             row = int(own.argmax())
             self._ceiling[host] = own[row]
-            if own[row] > -np.inf:
-                return int(self._random.choice(np.flatnonzero(own > -np.inf))) if at_random else row
+            if own[row] == -np.inf:
+                continue
+            if at_random:
+                return int(self._random.choice(np.flatnonzero(own > -np.inf)))
+            self.holds_back = self._is_outdone(own[row], busy, budget)
+            return None if self.holds_back else row
         return None
 
     def take(self, row: int) -> None:
@@ -75,6 +115,13 @@ class HostQueue:
     def reset_ceilings(self) -> None:
         self._ceiling[:] = -np.inf
         np.maximum.at(self._ceiling, self._host, self.priority)
+
+    def _is_outdone(self, priority: float, hosts: list[int], budget: float) -> bool:
+        """Whether the hosts have so many clearly better links that the budget would never reach this one."""
+        if not hosts or np.count_nonzero(self.priority > -np.inf) <= budget:
+            return False
+        better = self._host[self.priority > priority + self._temperature]
+        return bool(np.isin(better, hosts).sum() >= max(1, budget * _KNOWN_SHARE))
 
     def _hosts_in_order(self, at_random: bool) -> Iterator[int]:
         hosts = np.flatnonzero(self._ceiling > -np.inf)
