@@ -92,10 +92,6 @@ class Frontier(ABC):
         """Give waiting tasks, named by key, new priorities."""
 
     @abstractmethod
-    def drop(self, host: str) -> None:
-        """Finish a host's waiting tasks without fetching them."""
-
-    @abstractmethod
     def waiting(self) -> Iterator[Task]: ...
 
     def failures(self) -> Iterator[tuple[bytes, tuple[str, str, str | None]]]:

@@ -194,15 +194,6 @@ function operations.rescore()
   end
 end
 
-function operations.drop()
-  local dropped = call('ZPOPMIN', queue_of(ARGV[3]), 1000)
-  for at = 1, #dropped, 2 do call('HDEL', tasks, string.sub(dropped[at], 11)) end
-  call('HINCRBY', meta, 'waiting', 0 - #dropped / 2)
-  call('HINCRBY', meta, 'done', #dropped / 2)
-  rank_host(ARGV[3])
-  return #dropped
-end
-
 function operations.tally()
   local waiting = call('HGET', meta, 'waiting') + call('ZCARD', resting) + call('LLEN', suspects)
   return {waiting, call('XLEN', leases), tonumber(call('HGET', meta, 'done')), call('HLEN', failures)}

@@ -101,10 +101,6 @@ class RedisFrontier(Frontier):
         while step := list(islice(pairs, TASKS_A_STEP)):
             self._run("rescore", *(field for key, priority in step for field in (key, repr(float(priority)))))
 
-    def drop(self, host: str) -> None:
-        while self._run("drop", host):
-            pass
-
     def waiting(self) -> Iterator[Task]:
         client, key = self.crawl.client, self.crawl.key
         for host in self.crawl.patiently(client.zrange, key("hosts"), 0, -1):

@@ -120,12 +120,6 @@ class SqliteFrontier(Frontier):
         for host in {row[1] for _, row in rows}:
             self._refresh(host)
 
-    def drop(self, host: str) -> None:
-        dropped = self._db.execute("UPDATE tasks SET state = 4, body = NULL WHERE host = ? AND state = 0", (host,))
-        self._waiting -= dropped.rowcount
-        self._done += dropped.rowcount
-        self._heads.pop(host, None)
-
     def waiting(self) -> Iterator[Task]:
         last = 0
         sql = "SELECT id, priority, depth, body FROM tasks NOT INDEXED WHERE id > ? AND state = 0 ORDER BY id LIMIT 999"

@@ -119,13 +119,12 @@ def test_only_failures_that_may_pass_are_revived(frontier):
     assert drain(frontier) == ["busy"]
 
 
-def test_a_policy_takes_rescores_and_drops(frontier):
-    add(frontier, task("a", 3), task("b", 2), task("c", 1), task("d", 9, "closed.test"))
+def test_a_policy_takes_and_rescores(frontier):
+    add(frontier, task("a", 3), task("b", 2), task("c", 1))
     assert frontier.take(task("b")).priority == 2
     assert frontier.take(task("b")) is None
     assert frontier.take(task("new")) == task("new")
     frontier.rescore({task("c").key: 7, task("b").key: 8})
-    frontier.drop("closed.test")
     assert drain(frontier) == ["c", "a"]
 
 

@@ -21,6 +21,7 @@ from crawlers.report.cards import (
 )
 from crawlers.report.sections.items import is_filled
 from crawlers.structured.records import Finding
+from crawlers.structured.tally import REPAIRED, WITH_UNREADABLE
 from crawlers.web.urls import host_of
 
 MAX_NAMES = 2_000
@@ -69,7 +70,7 @@ def section(source: Source) -> Section:
             "SELECT url, reason FROM failures WHERE reason GLOB ? ORDER BY rowid LIMIT ?", (f"{_UNREADABLE}*", MAX_ROWS)
         )
     ]
-    repaired, broken = counts["records repaired"], counts["with unreadable blocks"]
+    repaired, broken = counts[REPAIRED], counts[WITH_UNREADABLE]
     findings = Counter({finding.value: counts[finding] for finding in Finding if counts[finding]})
     shown: list[Card] = [
         _types_card(census, source.items_note),
