@@ -19,7 +19,7 @@ def passes(parse: Callable[[str], object], text: str, memory: int, seconds: int)
         [sys.executable, "-SPm", __name__, parse.__module__, parse.__name__, str(memory), str(seconds)],
         input=text.encode(errors="replace"),
         capture_output=True,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join([*sys.path, __file__.rsplit(os.sep, 3)[0]])},
+        env=os.environ | {"PYTHONPATH": os.pathsep.join([*map(str, sys.path), __file__.rsplit(os.sep, 3)[0]])},
         process_group=0,  # Ctrl-C must not pass for a failed trial.
         check=False,
     )
