@@ -2,6 +2,7 @@
 
 import re
 import sqlite3
+from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from urllib.parse import unquote
@@ -27,7 +28,8 @@ class Foraging:
     ) -> None:
         store.create(db, habits.initial_trail)
         self._db, self._topic = db, topic
-        self._look = lru_cache(maxsize=32768)(self._measure)
+        self._look = lru_cache(maxsize=8192)(self._measure)
+        self._last_anchors, self._last_looks = array("q"), array("d")
         self._unsaved: list[tuple[int, str, float]] = []
         self.ground = Ground(partial(store.read_links_of, db))
         for url, look in store.read_places(db):
@@ -64,7 +66,8 @@ class Foraging:
         """A page, with the URL and anchor text of each link that may be followed."""
         looks: dict[int, float] = {}
         for target, anchor in links:
-            place, look = self._place(target), self._look(anchor)
+            place = self._place(target)
+            look = self._look_of(place, anchor)
             if look > looks.get(place, -np.inf):
                 looks[place] = look
         places, their_looks = np.fromiter(looks, np.int32), np.fromiter(looks.values(), np.float16)
@@ -100,6 +103,15 @@ class Foraging:
             place = self.ground.add(url, look)
             self._unsaved.append((place, url, look))
         return place
+
+    def _look_of(self, place: int, anchor: str) -> float:
+        """Links to one place mostly say the same, and a large site has more anchors than the cache can hold."""
+        if (missing := place + 1 - len(self._last_looks)) > 0:
+            self._last_anchors.extend([0] * missing)  # the hash of no text, whose look is 0
+            self._last_looks.extend([0.0] * missing)
+        if self._last_anchors[place] != hash(anchor):
+            self._last_anchors[place], self._last_looks[place] = hash(anchor), self._look(anchor)
+        return self._last_looks[place]
 
     def _measure(self, text: str) -> float:
         """Near 0 for text that has nothing to do with the goal's words, and over 1 for text made of them."""
