@@ -50,7 +50,7 @@ def _plain(value: Any) -> Any:
 @contextmanager
 def importing_from(*folders: Path) -> Iterator[None]:
     """Modules in these folders can be imported meanwhile, unless an installed one has the name."""
-    added = [str(folder) for folder in folders]
+    added = [str(folder) for folder in folders if str(folder) not in sys.path]
     sys.path.extend(added)
     try:
         yield
