@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 ITEMS_MARK = "items length"
 REPLAY_BATCH = 500
+QUIET_TURNS = 4
+"""Turns of the event loop with no new outcome, after which a batch is closed."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,8 @@ class Committer:
     async def _work(self) -> None:
         crawl = self._crawl
         while self._pending:
+            if not crawl.spider.learns:
+                await self._gather()
             pending, self._pending = self._pending, []
             try:
                 if not self.broken:
@@ -85,6 +89,14 @@ class Committer:
                 if not done.cancelled():
                     done.set_result(None)
         self._worker = None
+
+    async def _gather(self) -> None:
+        """Let in the pages that have already been answered. It waits for no server, only for the event loop."""
+        quiet = 0
+        while quiet < QUIET_TURNS and len(self._pending) < self._crawl.leases:
+            before = len(self._pending)
+            await asyncio.sleep(0)
+            quiet = 0 if len(self._pending) > before else quiet + 1
 
     async def _commit(self, outcomes: list[Outcome]) -> None:
         crawl, frontier = self._crawl, self._crawl.frontier

@@ -33,6 +33,8 @@ class ForageSpider(Spider, Generic[A]):
     table: ClassVar[str] = "items"
     """The Postgres table for its items."""
 
+    learns: ClassVar[bool] = False
+    """Whether each page changes what it asks for next. Then pages are committed at once, not gathered into batches."""
     silent: ClassVar[bool] = False
     """Whether what the crawl says goes to its log alone, for a command that reports by itself."""
     crawl: Crawl

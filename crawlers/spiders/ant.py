@@ -27,6 +27,7 @@ class AntSpider(ForageSpider[AntArguments]):
     example = 'scrapy crawl AntSpider -a start_urls=https://example.org/ -a query="boku no hero academia"'
     table = "ant_pages"
     has_link_graph: ClassVar[bool] = True
+    learns = True
 
     def prepare(self) -> None:
         self._goal = self.args.make_goal()

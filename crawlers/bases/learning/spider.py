@@ -41,6 +41,7 @@ class LearningSpider(ForageSpider[L]):
     """A subclass sets these attributes in its `prepare`, before it calls this one's."""
 
     has_link_graph: ClassVar[bool] = True
+    learns = True
 
     words: Sequence[str] = ()
     avoid: Sequence[str] = ()
