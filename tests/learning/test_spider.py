@@ -96,7 +96,7 @@ def test_the_manuals_example_runs_outside_the_project(learned, serve, tmp_path):
     pages, wanted = boxes(seed=3, shelves=1)
     site = serve(pages)
     words = f"runspider guided.py -a model={learned.run.out}/Q-latest.npz -a url={site.url}/shelf0 -O out.json"
-    settings = "-s CONCURRENT_REQUESTS=1 -s CLOSESPIDER_PAGECOUNT=11 -s TELNETCONSOLE_ENABLED=0"
+    settings = "-s CONCURRENT_REQUESTS=1 -s CLOSESPIDER_ITEMCOUNT=11 -s TELNETCONSOLE_ENABLED=0"
     command = [sys.executable, "-m", "scrapy", *f"{words} {settings} -s REMOTE_CONTROL_ENABLED=0".split()]
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
     assert len(wanted & set(site.log[:12])) >= 9
