@@ -58,6 +58,14 @@ def busy_future(target):
     return html(prose(target), f"/agenda/{year}-{month + 1:02}")
 
 
+def recurring_events(target):
+    if not (match := re.fullmatch(r"/agenda/(\d+)-(\d+)", target)):
+        return article(target, "/agenda/2080-01")
+    year, month = divmod(int(match[1]) * 12 + int(match[2]), 12)
+    events = ["Yoga in the hall", "Choir practice", "The book club meets", "Market day", "Chess for all", "Open stage"]
+    return html(", ".join(random.Random(target).choices(events, k=12)), f"/agenda/{year}-{month + 1:02}")
+
+
 def growing(target):
     if target.startswith("/files/"):
         return html(f"Index of {target}", "docs/", "images/", "old/")
@@ -111,7 +119,8 @@ def endless_sites():
     return {
         "months": (months, 350),
         "months by query": (months_by_query, 70),
-        "busy future": (busy_future, 35),
+        "busy future": (busy_future, 1035),
+        "recurring events": (recurring_events, 90),
         "growing": (growing, 170),
         "growing with new text": (growing_with_new_text, 10),
         "past the last page": (past_the_last_page, 35),

@@ -100,6 +100,8 @@ FINITE = {
     "ids that choose content": lambda: chain("/story?sid=a81f03c{}", prose),
     "Chinese with numbers": lambda: chain("/p/2020-01-01/{}", lambda n: f"第{n}章{chr(0x4E00 + n)}"),
     "ids that look like dates": lambda: chain("/issue/2080/{}", prose),
+    "events far ahead": lambda: chain("/events/2080-01-01/{}", prose),
+    "far ahead, in few words": lambda: chain("/events/2080-01-01/{}", lambda n: f"An eclipse over {prose(n, 1)}"),
     "a figure a day": lambda: chain("/rate/2020-01-01/{}", lambda n: f"Rate {n + 100}"),
     "archive with gaps": archive_with_gaps,
     "mirror": mirror_with_one_new_page,

@@ -8,6 +8,7 @@ links go last, and are followed.
 
 import sqlite3
 from functools import lru_cache
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from crawlers.db.sqlite import Save
@@ -27,6 +28,10 @@ MAX_CHAIN = 250
 """Stale pages, each linked from the last, after which the links of any family are left."""
 MAX_ALIKE = 10_000
 """Pages in a row, in one family, that differ only by their ids or by values seen before, after which they are stale."""
+MAX_AHEAD = 1_000
+"""Pages of one family that are dated far ahead, after which even those with new phrases are stale."""
+_PHRASES_NOTED = 256
+"""The most that one page adds to the notes. The next pages add the rest of a long menu."""
 _PATIENCE = 8
 """How many times as long a streak may get among pages whose figures have varied, as rainfall does in a drought."""
 _WIDE = 5
@@ -104,7 +109,10 @@ class Traps:
         chain = self._chain(parent)
         if notes.is_new("wording", host, wording, url=url):
             if kind == "dated" and is_far_ahead(url, page.text):
-                return self._stale(url, chain, counts=True)
+                if not self._has_new_phrases(page) or self._count("ahead", family) > MAX_AHEAD:
+                    return self._stale(url, chain, counts=True)
+                self._put_off(url)
+                return self._fresh(url, parent)
             self._reset("alike", family)
             self._reset("unproven", family)
             return self._fresh(url, parent)
@@ -136,6 +144,12 @@ class Traps:
         if counts and has_varied:
             counts = self._count("repeats", family) % _PATIENCE == 0
         return self._stale(url, chain, counts=counts)
+
+    def _has_new_phrases(self, page: Outline) -> bool:
+        """Recurring events give each month of a calendar a wording of its own, out of the same phrases."""
+        host = host_of(page.url)
+        new = (phrase for phrase in page.phrases() if self._notes.is_new("phrase", host, phrase, url=page.url))
+        return bool(list(islice(new, _PHRASES_NOTED)))
 
     def _fresh(self, url: str, parent: str | None) -> int:
         """A list that leads to something new is real, however much it looks like other lists."""

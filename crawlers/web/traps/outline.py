@@ -2,8 +2,9 @@
 
 import hashlib
 import re
+from collections.abc import Iterator
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
@@ -79,7 +80,11 @@ class Outline:
 
     @cached_property
     def wording(self) -> str:
-        return _wording(self.url, self.text)
+        return digest(b" ".join(_own_words(self.url, self.text)).replace(b"0", b""))
+
+    def phrases(self) -> Iterator[str]:
+        """Each two neighbouring words of the wording."""
+        return (b" ".join(pair).replace(b"0", b"").hex() for pair in pairwise(_own_words(self.url, self.text)))
 
     @cached_property
     def markup(self) -> Markup:
@@ -104,13 +109,13 @@ def _words(text: str) -> list[bytes]:
     return text.encode(errors="replace").translate(_PLAIN).split()
 
 
-def _wording(url: str, text: str) -> str:
-    """Of the text without numbers, ids, names of months and days, and the words of the page's own URL."""
+def _own_words(url: str, text: str) -> list[bytes]:
+    """The text without numbers, ids, names of months and days, and the words of the page's own URL."""
     ignored = _CALENDAR_BYTES.union(_words(unquote(url)))
     words = [word for word in _words(text) if word not in ignored and (word.isalpha() or not word.isascii())]
     if shape_of(url).kind == "dated":  # A calendar repeats a label for each day, and months differ in length.
         words = [word for word, _ in groupby(words)]
-    return digest(b" ".join(words).replace(b"0", b""))
+    return words
 
 
 def _markup(page: Page) -> Markup:
