@@ -315,3 +315,43 @@ def test_any_page_gives_a_product_with_sources_or_none(pieces):
     if found:
         filled = {name for name, value in found.fields.items() if value is not None} - {"sources", "conflicts"}
         assert filled == set(found.fields["sources"])
+
+
+@pytest.mark.parametrize(
+    ("html", "price"),
+    [
+        ("<p class=price>$19.00 per month</p>", 19),
+        ("<p>$19/mo</p>", 19),
+        ("<p class=price><b>$19</b> <small>/ month</small></p>", 19),
+        ("<p class=monthly-price>$19.00 monthly</p>", 19),
+        ("<p class=price>From $19.00 a week</p>", 19),
+        ("<p class=price>19,00 € pro Monat</p>", 19),
+        ("<p class=price>19,00 € mtl.</p>", 19),
+        ("<p class=price>19,00 € par mois</p>", 19),
+        ("<p class=price>$19.00 per year</p>", 19),
+        ("<p class=price><del>$25.00/month</del> $19.00/month</p><p>Shipping: $4.95</p>", 19),
+        ("<p class=price>$19.00 per month</p><p>$400.00</p>", 400),
+        ("<p class=price>$19.00 per month</p>" + ld(product("Coffee Box", offers=offer(400, "USD"))), 400),
+        ("<p class=price>or $19.00/mo</p>", None),
+        ("<p class=price>As low as $19.00/mo</p>", None),
+        ("<p class=price>$19.00/mo at 0% APR</p>", None),
+        ("<p class=price>$19.00/mo for 24 months</p>", None),
+        ("<p class=financing>$19.00 per month</p>", None),
+        ("<p class=price>Save $19.00 per month</p>", None),
+    ],
+)
+def test_a_price_per_month_counts_where_it_is_the_only_one_and_no_instalment(html, price):
+    found = read(f"<title>Coffee Box</title><h1>Coffee Box</h1>{html}{BUY}")
+    assert (found and found.fields["price"]) == price
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<h1>Rents rise</h1><p>A room now costs $900 per month in most towns.</p>" + prose("rents"),
+        "<h1>Barista wanted</h1><p>$2,900 per month</p>" + prose("the job"),
+        "<h1>Plans</h1>" + "".join(f"<div><h2>Plan {n}</h2><b class=price>${n}/month</b>{BUY}</div>" for n in (5, 9)),
+    ],
+)
+def test_other_amounts_per_month_make_no_product(html):
+    assert read(html) is None

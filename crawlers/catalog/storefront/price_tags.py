@@ -35,10 +35,11 @@ _FORMER_NAMES = re.compile(
 )
 _USUAL_NAMES = re.compile(r"\b(?:regular|standard|normal|base)")
 _OTHER_NAMES = re.compile(
-    r"\b(?:sav(?:e|ed|ings?)|shipping|delivery|install?ments?|monthly|financ\w*|credit|per unit|unit price|price unit"
+    r"\b(?:sav(?:e|ed|ings?)|shipping|delivery|install?ments?|financ\w*|credit|per unit|unit price|price unit"
     r"|warranty|ecotax|tier|loyalty|points|coupon|filter|(?:ex|excl|excluding"
     r"|without) (?:vat|tax)|discount (?:amount|value))\b"
 )
+_MONTHLY_NAMES = re.compile(r"\bmonthly\b")
 
 
 @dataclass(eq=False, slots=True)
@@ -159,6 +160,7 @@ def rank(
     """The product's own amounts, the likeliest price first. `declared` are those in its markup and its scripts."""
     own = [tag for tag in tags if not region.in_card(tag.box) and not (tag.box.link and not region.title.link)]
     own = [tag for tag in own if not is_unit_price(tag.before, tag.after)]
+    recurring: dict[Tag, float] = {}
     for tag in own:
         small = [box for box in tag.box.up(4) if box is tag.box or box.end - box.start <= 5]
         alone = [box for box in small if not any(_differs_within(box, tag, other) for other in own)] or [tag.box]
@@ -166,6 +168,12 @@ def rank(
         tag.is_former = tag.box.is_struck or bool(_FORMER_NAMES.search(names) or words.FORMER.search(tag.before))
         label = _SAID_OF_OTHERS.split(tag.before[-35:])[-1]
         is_other = words.OTHER_AMOUNT_BEFORE.search(label) or words.OTHER_AMOUNT_AFTER.match(tag.after)
+        is_other = is_other or (tag.before.endswith(("-", "+", "−")) and len(tag.before) == 1)
+        has_other_name = _OTHER_NAMES.search(names)
+        for_period = 5.0 * bool(not is_other and words.PER_PERIOD.match(tag.after))
+        for_period += 3.5 * bool(not has_other_name and _MONTHLY_NAMES.search(names))
+        if for_period and not (is_other or has_other_name) and (buttons or tag.is_named):
+            recurring[tag] = for_period
         is_net = words.WITHOUT_TAX.search(tag.before[-20:]) or words.WITHOUT_TAX.search(tag.after[:14])
         to_button = min((abs(button.start - tag.index) for button in buttons), default=1000)
         shared = region.shared(tag.box)
@@ -183,8 +191,9 @@ def rank(
             - 0.3 * math.log2(1 + (shared.end - shared.start) / 30)
             - 2.5 * (not tag.has_sign)
             - 2.5 * (not tag.stands_alone)
-            - 5.0 * bool(is_other or (tag.before.endswith(("-", "+", "−")) and len(tag.before) == 1))
-            - 3.5 * bool(_OTHER_NAMES.search(names))
+            - 5.0 * bool(is_other)
+            - 3.5 * bool(has_other_name)
+            - for_period
             - 1.5 * bool(is_net)
             - 2.5 * bool(words.PER_UNIT.match(tag.after))
             - 2.5 * region.is_hidden(tag.box)
@@ -192,6 +201,7 @@ def rank(
             - 2.0 * (tag.box.tag in ("option", "label"))
             - 6.0 * (not tag.price.amount)
         )
+    _admit_recurring(recurring, own, declared)
     own.sort(key=lambda tag: (-tag.score, tag.index))
     unnamed = [tag for tag in own if not _is_in_name(tag, region)]
     if any(tag.score >= SURE - 2 and not tag.is_former for tag in unnamed):
@@ -199,6 +209,16 @@ def rank(
     _mark_current(own)
     _mark_replaced(own)
     return own
+
+
+def _admit_recurring(penalties: dict[Tag, float], tags: list[Tag], declared: Collection[float]) -> None:
+    """An amount per month is an instalment beside another price. With no other, it is what a subscription costs."""
+    if any(tag not in penalties and tag.score >= SURE - 2 for tag in tags):
+        return
+    for tag, penalty in penalties.items():
+        is_instalment = words.INSTALMENT.search(tag.before) or words.INSTALMENT.search(tag.after)
+        if not is_instalment and (not declared or tag.price.amount in declared):
+            tag.score += penalty
 
 
 def _is_in_name(tag: Tag, region: Region) -> bool:

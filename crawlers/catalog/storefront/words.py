@@ -105,11 +105,17 @@ OTHER_AMOUNT_BEFORE = any_words(r"""
     доставк|kargo|taksit|משלוח|送料|运费|運費|배송비|lowest price|najniższa|niedrigster
 """)
 _PER = r"\W{0,3}?(?:/|per |a |pro |par |al |por |za )\s?"
+PER_PERIOD = re.compile(rf"{_PER}(?:mo|mes|mês|mies|maand|мес|w(?:ee)?k)|\W{{0,3}}(?:monthly|mtl)")
+INSTALMENT = any_words(r"""
+    (?:or|oder|ou|o|of|lub|или)\W*(?:from|ab|dès|desde|just|only)?\W*$|as low as|apr\b|interest|financ|finanz|credit
+    crédit|kredit|pay (?:over|later|in)|klarna|affirm|afterpay|install?ments?|raten?\b|zins|рассроч|кредит
+    (?:for|over|für|sur|pendant|durante|en|x) ?\d+ ?(?:mo|mes|w(?:ee)?k)
+""")
+"""What tells a part payment from a subscription's price."""
 OTHER_AMOUNT_AFTER = re.compile(
-    rf"{_PER}(?:mo|mes|mês|mies|maand|мес|w(?:ee)?k)"
-    r"|\W{0,3}(?:off\b|discount|cashback|(?:shipping|delivery|postage"
+    r"\W{0,3}(?:off\b|discount|cashback|(?:shipping|delivery|postage"
     r"|versand)\b(?! (?:in[ck]l|free|is\b))|rabatt|korting"
-    r"|de (?:descuento|réduction|remise)|gespart|monthly|mtl|or more|and (?:over|up))"
+    r"|de (?:descuento|réduction|remise)|gespart|or more|and (?:over|up))"
 )
 PER_UNIT = re.compile(rf"(?:\*\s?)?{_PER}(?:1 ?)?(?:kg|kilo|100|l\b|lit|oz|lb|кг)")
 WITHOUT_TAX = any_words(
