@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from datetime import datetime, timedelta
+from itertools import chain
 
 from selectolax.lexbor import LexborNode
 
@@ -26,15 +28,17 @@ _MAX_BYLINE = 60
 
 def published(url: str, markup: Markup, posting: Thing | None, frame: Frame) -> tuple[str | None, str]:
     """The day and its source: the markup, then what is written by the heading, then the URL. Never a comment."""
+    address = url.split("/", 3)[3]
     return _first(
         markup,
         ("markup", (thing.text("datepublished", "datecreated") or "" for thing in _things(markup, posting))),
         ("meta", (markup.meta(name) or "" for name in _METAS)),
         ("page", _dated(frame.region.css(_DATED))),
         ("page", _footnotes(frame)),
-        ("url", [url.split("/", 3)[3]]),
+        ("url", [address]),
         ("page", _beside(frame)),
         ("page", _elsewhere(frame)),
+        shown=chain(_shown(frame), [address]),
     )
 
 
@@ -47,9 +51,31 @@ def modified(markup: Markup, posting: Thing | None, frame: Frame) -> tuple[str |
     )
 
 
-def _first(markup: Markup, *places: tuple[str, Iterable[str]]) -> tuple[str | None, str]:
-    days = ((parse_date(text, markup.language), source) for source, texts in places for text in texts)
-    return next((found for found in days if found[0]), (None, ""))
+def _first(markup: Markup, *places: tuple[str, Iterable[str]], shown: Iterable[str] = ()) -> tuple[str | None, str]:
+    """Engines stamp a time in UTC, and the blog's own day may be another. `shown` are the texts that may give that."""
+    for source, texts in places:
+        for text in texts:
+            if day := parse_date(text, markup.language):
+                days = _days_somewhere(text)
+                own = (parse_date(each, markup.language) for each in shown) if days else ()
+                return next((each for each in own if each in days), day), source
+    return None, ""
+
+
+def _days_somewhere(stamp: str) -> set[str]:
+    """The days that a time in UTC falls on around the world. Empty for any other text."""
+    try:
+        time = datetime.fromisoformat(stamp.strip())
+        hours = (-12, 0, 14) if time.utcoffset() == timedelta(0) else ()
+        return {(time + timedelta(hours=offset)).date().isoformat() for offset in hours}
+    except (ValueError, OverflowError):
+        return set()
+
+
+def _shown(frame: Frame) -> Iterator[str]:
+    for node in frame.marked("time, .published, [class*=date i]"):
+        if not _is_change(node) and len(text := one_line(node.text(separator=" "))) <= _MAX_BYLINE:
+            yield text
 
 
 def _things(markup: Markup, posting: Thing | None) -> list[Thing]:
@@ -94,12 +120,13 @@ def _elsewhere(frame: Frame) -> Iterator[str]:
     )
 
 
-def _dated(nodes: list[LexborNode]) -> Iterator[str]:
-    def is_change(node: LexborNode) -> bool:
-        names = f"{node.attrs.get('class')} {node.attrs.get('itemprop')}"
-        return bool(_CHANGED.search(f"{names} {node.text()[:40]}")) and "published" not in names.lower()
+def _is_change(node: LexborNode) -> bool:
+    names = f"{node.attrs.get('class')} {node.attrs.get('itemprop')}"
+    return bool(_CHANGED.search(f"{names} {node.text()[:40]}")) and "published" not in names.lower()
 
-    for node in sorted(nodes[:40], key=lambda node: (is_change(node), node.tag != "time")):
+
+def _dated(nodes: list[LexborNode]) -> Iterator[str]:
+    for node in sorted(nodes[:40], key=lambda node: (_is_change(node), node.tag != "time")):
         yield from filter(None, map(node.attrs.get, ("datetime", "content", "title")))
         if len(text := one_line(node.text(separator=" "))) <= _MAX_DATE_TEXT:
             yield text

@@ -118,7 +118,8 @@ def read_post(reading: Reading, *, is_front: bool = False, is_picked: bool = Fal
     ruled = reading.texts("text_xpath")
     title, text = title or "", first("text", ("\n".join(ruled), "xpath"), (main_region(page).text, "page")) or ""
     pictures = first("images", (reading.pictures("imageurl_xpath"), "xpath"), *_pictures(page, frame, posting)) or []
-    is_marked = posting is not None or bool(_classes(page) & _POST_CLASSES)
+    is_engines_post = bool(_classes(page) & _POST_CLASSES)
+    is_marked = posting is not None or is_engines_post
     is_article = bool(text or pictures) and _evidence(page, markup, posting, frame, date, is_front, is_picked) > 0
     is_dated = date is not None and sources["date"] != "url"
     if is_error_page(page, title, text, is_marked=is_marked, is_dated=is_dated, is_picked=is_picked) or (
@@ -128,7 +129,9 @@ def read_post(reading: Reading, *, is_front: bool = False, is_picked: bool = Fal
     html = "".join(f"<p>{escape(line)}</p>" for line in text.split("\n")) if ruled else main_region(page).html
     markdown = first("markdown", (to_markdown(html, page.base_url), sources.get("text", "page"))) or ""
     language = first("language", (language_of(page, text), "page"))
-    if not is_article or (not is_picked and is_standing(page, title, text, is_dated=date is not None)):
+    if not is_article or (
+        not is_picked and is_standing(page, title, text, is_dated=date is not None, is_engines_post=is_engines_post)
+    ):
         return Post(False, title, text, None, pictures, markdown, language=language, is_listing=not is_article)
     author = first("author", (", ".join(reading.texts("author_xpath")), "xpath"), author_of(markup, posting, frame))
     tags = first("tags", (reading.texts("tags_xpath"), "xpath"), tags_of(page, markup, posting, frame)) or []

@@ -162,6 +162,7 @@ def test_bloggers_mobile_address_is_not_a_month():
         ("/a-walk", "A walk", '<nav><a href="#top">A walk</a></nav>', True),
         ("/a-walk", "A walk", '<aside><nav><a href="/a-walk">A walk</a></nav></aside>', True),
         ("/contact", "Contact", "<time>2020-01-01</time>", True),
+        ("/contact", "Contact", '<time>2020-01-01</time><footer><a href="/contact">Link</a></footer>', True),
         ("/2020/01/contact", "Contact", "", True),
         ("/about-hills", "About hills", "", True),
         ("/p/a-walk", "A walk", "", True),
@@ -176,3 +177,51 @@ def test_an_article_published_as_one_of_the_engines_pages_is_a_post():
     assert read_post(reading(html, f"{BLOG}/a-walk/")).is_post
     assert not read_post(reading(html, f"{BLOG}/privacy/")).is_post
     assert not read_post(reading(f'{html}<nav><a href="/a-walk/">Walks</a></nav>', f"{BLOG}/a-walk/")).is_post
+
+
+@pytest.mark.parametrize(
+    ("path", "name", "around", "is_post"),
+    [
+        ("/about/", "About", "", False),
+        ("/about-me.html", "Hello, I am Ann", "", False),
+        ("/about-this-blog/", "About this blog", "", False),
+        ("/impressum/index.html", "Impressum", "", False),
+        ("/privacy/", "Privacy Policy", "", False),
+        ("/contact/", "Contact", '<footer><a href="/contact/">Write to me</a></footer>', False),
+        ("/privacy/", "Privacy", "", True),
+        ("/about-a-boy/", "About a Boy", "", True),
+        ("/2020/01/about-me/", "About me", "", True),
+        ("/about-me/", "About me", '<body class="single single-post">', True),
+        ("/a-walk/", "A walk", '<footer><a href="/a-walk/">A walk</a></footer>', True),
+    ],
+)
+def test_a_dated_page_in_no_menu(path, name, around, is_post):
+    html = f"<title>{name}</title><article><h1>{name}</h1><time>2020-01-01</time>{prose('us', 9)}</article>{around}"
+    assert read_post(reading(html, BLOG + path)).is_post == is_post
+
+
+@pytest.mark.parametrize(
+    ("stamp", "path", "shown", "date"),
+    [
+        ("2021-04-14T15:30:00.000Z", "/a", "<time>2021-04-15</time>", "2021-04-15"),
+        ("2021-04-15T03:00:00+00:00", "/a", "<span class=date>April 14, 2021</span>", "2021-04-14"),
+        ("2021-04-14T15:30:00Z", "/2021/04/15/a/", "", "2021-04-15"),
+        ("2021-04-14T15:30:00Z", "/2021/04/15/a/", "<time>2021-04-14</time>", "2021-04-14"),
+        ("2021-04-14T15:30:00Z", "/a", "<time class=updated>2021-04-15</time>", "2021-04-14"),
+        ("2021-04-14T03:00:00Z", "/a", "<time>2021-04-15</time>", "2021-04-14"),
+        ("2021-04-14T23:30:00+02:00", "/a", "<time>2021-04-15</time>", "2021-04-14"),
+    ],
+)
+def test_a_time_in_utc_gives_the_blogs_own_day(stamp, path, shown, date):
+    meta = f'<meta property="article:published_time" content="{stamp}">'
+    assert post(f"{meta}<article><h1>A walk</h1>{shown}{prose('hills')}</article>", path).date == date
+
+
+@pytest.mark.parametrize(
+    ("kind", "path", "is_post"),
+    [("website", "/now/", False), ("article", "/now/", True), ("website", "/2020/a/", True)],
+)
+def test_what_hexo_calls_a_page_is_no_post(kind, path, is_post):
+    head = f'<meta name="generator" content="Hexo 8.1.2"><meta property="og:type" content="{kind}">'
+    head += '<meta property="article:published_time" content="2020-01-01T09:00:00.000Z">'
+    assert post(f"{head}<article><h1>Now</h1>{prose('us')}</article>", path, "Now").is_post == is_post

@@ -120,12 +120,12 @@ def test_a_teasers_markup_is_not_the_posts():
 
 
 @pytest.mark.parametrize(
-    ("path", "link"), [("/about/", "/about/"), ("/about/index.html", "/about"), ("/about", "/about.html")]
+    ("path", "link"), [("/terms/", "/terms/"), ("/terms/index.html", "/terms"), ("/terms", "/terms.html")]
 )
-def test_a_dated_about_page_in_a_nested_menu(path, link):
-    menu, page = f'<nav><ul><li><a href="{link}">Us</a></ul></nav>', f"<main><h1>About</h1>{DAY}{TEXT}</main>"
-    assert not read(menu + page, path, "About").is_post
-    assert read(f"<aside><div>{menu}</div></aside>{page}", path, "About").is_post
+def test_a_dated_standing_page_in_a_nested_menu(path, link):
+    menu, page = f'<nav><ul><li><a href="{link}">Us</a></ul></nav>', f"<main><h1>Terms</h1>{DAY}{TEXT}</main>"
+    assert not read(menu + page, path, "Terms").is_post
+    assert read(f"<aside><div>{menu}</div></aside>{page}", path, "Terms").is_post
 
 
 def test_pictures_given_as_backgrounds():
