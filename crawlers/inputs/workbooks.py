@@ -4,17 +4,19 @@ openpyxl's parser is used without its worksheets. Those make an object for every
 which may be billions, and in read-only mode they know neither merges nor links.
 """
 
+import re
 import warnings
 import zipfile
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from datetime import datetime, time
 from pathlib import Path
 from typing import Any
 
 from openpyxl import load_workbook
 from openpyxl.packaging.relationship import get_dependents, get_rels_path
-from openpyxl.utils import get_column_letter, range_boundaries
+from openpyxl.utils import coordinate_to_tuple, get_column_letter, range_boundaries
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
 from crawlers.errors import InputError
@@ -23,6 +25,10 @@ from crawlers.inputs.tables import MAX_HEADER_ROW
 
 MAX_WORKBOOK_BYTES = 128 * 1024**2
 MAX_CELLS = 2_000_000
+
+_HYPERLINK = re.compile(r'=HYPERLINK\(\s*(?:"([^"#][^"]*)"|\$?([A-Z]{1,3})\$?(\d{1,7}))\s*[,)]', re.IGNORECASE)
+_ESCAPED_SPACE = re.compile(r"_x000([9AD])_")
+"""How Excel writes the carriage return that comes with pasted text."""
 
 
 def read_sheets(path: Path, wanted: str | None, holds_urls: Callable[[str], object]) -> dict[str, list[Row]]:
@@ -46,10 +52,19 @@ def read_sheets(path: Path, wanted: str | None, holds_urls: Callable[[str], obje
         raise InputError(f"{path} is not a readable xlsx workbook ({type(error).__name__})") from None
 
 
+def _text_of(value: object) -> str:
+    if isinstance(value, str):
+        value = _ESCAPED_SPACE.sub(lambda escape: chr(int(escape[1], 16)), value)
+    elif isinstance(value, datetime) and value.time() == time():
+        value = value.date()
+    return cell_text(value)
+
+
 class _Sheet(WorkSheetParser):  # type: ignore[misc]
     def __init__(self, path: Path, archive: zipfile.ZipFile, sheet: Any) -> None:
         self._path, self._archive, self._member = path, archive, sheet._worksheet_path
         self._cells: dict[int, dict[int, str]] = {}
+        self._link_formulas: dict[str, re.Match[str]] = {}
         self._count = 0
         book = sheet.parent
         with archive.open(self._member) as source:
@@ -63,12 +78,17 @@ class _Sheet(WorkSheetParser):  # type: ignore[misc]
         if self._count > MAX_CELLS:
             raise InputError(f"{self._path} has a sheet past the limit of {MAX_CELLS:,} cells; save it as CSV")
         cell = super().parse_cell(element)
-        if cell["value"] is None and cell["data_type"] == "n" and element.find(FORMULA_TAG) is not None:
-            raise InputError(
-                f"{self._path}, cell {get_column_letter(cell['column'])}{cell['row']}: "
-                "the formula has no saved result; open the workbook and save it again"
-            )
-        if text := cell_text(cell["value"]):
+        if (formula := element.find(FORMULA_TAG)) is not None:
+            place = f"{get_column_letter(cell['column'])}{cell['row']}"
+            if cell["value"] is None and cell["data_type"] == "n":
+                raise InputError(
+                    f"{self._path}, cell {place}: the formula has no saved result; open the workbook and save it again"
+                )
+            # A formula that was filled down is written out only in its first cell.
+            may_link = _HYPERLINK.match(f"={formula.text}") or formula.get("si") in self.shared_formulae
+            if may_link and (link := _HYPERLINK.match(str(self.parse_formula(element)))):
+                self._link_formulas[place] = link
+        if text := _text_of(cell["value"]):
             self._cells.setdefault(cell["row"], {})[cell["column"]] = text
 
     def rows(self, holds_urls: Callable[[str], object]) -> list[Row]:
@@ -99,6 +119,13 @@ class _Sheet(WorkSheetParser):  # type: ignore[misc]
         ]
 
     def _links(self) -> Iterator[tuple[str, str]]:
+        for place, formula in self._link_formulas.items():
+            target = formula[1]
+            if not target:
+                row, column = coordinate_to_tuple(formula[2] + formula[3])
+                target = self._cells.get(row, {}).get(column)
+            if target:
+                yield place, target
         if links := [link for link in self.hyperlinks.hyperlink if link.id]:
             targets = {each.Id: each.Target for each in get_dependents(self._archive, get_rels_path(self._member))}
             yield from ((link.ref, targets[link.id]) for link in links)

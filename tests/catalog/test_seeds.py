@@ -1,6 +1,7 @@
 import csv
 import io
 import zipfile
+from datetime import date
 
 import openpyxl
 import pytest
@@ -126,6 +127,28 @@ def test_a_workbook(tmp_path):
     book["Shops"]["XFD1048576"].number_format = "0"
     book.save(path)
     assert told(path) == EXPECTED
+
+
+def test_addresses_in_hyperlink_formulas(tmp_path):
+    def row(n, formula, beside=""):
+        cells = f'<c r="A{n}" t="str">{formula}<v>Shop</v></c><c r="B{n}" t="inlineStr"><is><t>{beside}</t></is></c>'
+        return f'<row r="{n}">{cells}</row>'
+
+    rows = row(2, '<f>HYPERLINK("https://a.example/x,y","Shop")</f>')
+    rows += row(3, '<f t="shared" ref="A3:A4" si="0">HYPERLINK($B3,"Shop")</f>', "https://b.example/")
+    rows += row(4, '<f t="shared" si="0"/>', "c.example")
+    workbook(tmp_path / "plain.xlsx", Shops=[["url", "address"]])
+    with zipfile.ZipFile(tmp_path / "plain.xlsx") as source, zipfile.ZipFile(tmp_path / "seeds.xlsx", "w") as target:
+        for name in source.namelist():
+            target.writestr(name, source.read(name).replace(b"</row>", f"</row>{rows}".encode()))
+    urls = [seed[0] for seed in told(tmp_path / "seeds.xlsx")]
+    assert urls == ["https://a.example/x,y", "https://b.example/", "https://c.example/"]
+
+
+def test_a_cell_is_read_as_the_spreadsheet_shows_it(tmp_path):
+    cells = ["https://a.example/_x000D_\n", "//h1_x000D_\n", date(2024, 3, 1)]
+    workbook(tmp_path / "seeds.xlsx", Shops=[["url", "title_xpath", "category"], cells])
+    assert told(tmp_path / "seeds.xlsx") == [("https://a.example/", None, False, ["//h1"], "2024-03-01")]
 
 
 def test_a_merged_cell_speaks_for_each_row(tmp_path):
