@@ -14,6 +14,7 @@ from crawlers.inputs.lists import file_named, lines_of, read_list
 
 _RANKED = re.compile(r"ccf[_ -]?(\S{1,3})", re.IGNORECASE)
 _HEADER = re.compile(r"(?:dblp[ _-]?)?(?:ids?|keys?|journals?|venues?|conferences?|urls?)")
+_WITH_YEAR = re.compile(r"(.+) ((?:19|20)\d\d)")
 _SHORT = re.compile(r"[A-Za-z0-9][A-Za-z0-9-]{0,40}")
 _SOCIETY = re.compile(r"^(?:acm|ieee)\W+", re.IGNORECASE)
 _UNDER_SEVERAL_KEYS = {"vldb", "ecmlpkdd", "codesisss"}
@@ -65,6 +66,9 @@ def _read_venue(text: str) -> list[str]:
         raise InputError(f"{text!r} is the name of several venues; give one of {choices}")
     if venues or _SHORT.fullmatch(text):
         return list(venues) or [text.lower()]
+    if (dated := _WITH_YEAR.fullmatch(text)) and _named(dated[1]):
+        name, year = dated.groups()
+        raise InputError(f"{text!r} has a year in it; give {name!r}, with -a year={year} -a end_year={year}")
     raise InputError(
         f"{text!r} is not a dblp venue (such as ICSE or db/conf/icse), its address, or CCF_A, CCF_B or CCF_C"
     )

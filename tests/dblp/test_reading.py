@@ -207,6 +207,8 @@ def test_defaults():
         ({}, "say where to start"),
         ({"pid": "0/1", "source": "dump"}, "needs -a source_url"),
         ({"pid": "0/1", "source_url": "save"}, "add -a source=dump or pages"),
+        ({"pid": "0/1", "source_url": "https://files.example/dblp.xml.gz"}, "add -a source=dump$"),
+        ({"journal": "ECCV 2020"}, "give 'ECCV', with -a year=2020 -a end_year=2020"),
         ({"pid": "0/1", "year": "19"}, "year=19"),
     ],
 )

@@ -62,6 +62,8 @@ class DblpArguments(Arguments):
             raise InputError("render does not apply to DblpSpider, which reads no web pages")
         if self.source == "sparql":
             self.source_url = self.source_url or ENDPOINT
+            if self.source_url.strip().endswith((".xml", ".xml.gz")) and "://" in self.source_url:
+                raise InputError(f"source_url={self.source_url} is no SPARQL endpoint; add -a source=dump")
             if not isinstance(self.place, str):
                 raise InputError(f"source_url={self.source_url} is no SPARQL endpoint; add -a source=dump or pages")
         elif not self.source_url:
