@@ -1,4 +1,7 @@
+import ssl
 import zlib
+
+import trustme
 
 from tests.catalog.engines import ENGINES
 from tests.catalog.pages import image, links, prose
@@ -92,3 +95,14 @@ def test_a_small_budget_gives_whole_posts_and_a_larger_one_the_rest(serve, crawl
     assert "-a images=0" in first.output
     rest = crawl("BlogSpider", start_urls=f"{site.url}/ann/", max_pages=500)
     assert sorted(len(item["images"]) for item in rest.items()) == [7] * 5 + [26]
+
+
+def test_a_members_blog_under_a_private_authority(serve, crawl, tmp_path, monkeypatch):
+    authority, tls, pages = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), blog()
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    authority.cert_pem.write_to_path(tmp_path / "roots.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "roots.pem"))
+    (tmp_path / "cookies.txt").write_text("#HttpOnly_127.0.0.1\tFALSE\t/\tTRUE\t0\tsession\tof-a-member\n")
+    site = serve(lambda hit: pages.get(hit.path) if hit.headers["Cookie"] == "session=of-a-member" else None, tls=tls)
+    run = crawl("BlogSpider", start_urls=f"{site.url}/ann/", settings={"COOKIES_FILE": "cookies.txt"})
+    assert "Found 3 posts with 5 images." in run.output
