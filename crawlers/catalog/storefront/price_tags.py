@@ -167,7 +167,7 @@ def rank(
         names = " ".join(box.own_names for box in alone)
         tag.is_former = tag.box.is_struck or bool(_FORMER_NAMES.search(names) or words.FORMER.search(tag.before))
         label = _SAID_OF_OTHERS.split(tag.before[-35:])[-1]
-        is_other = words.OTHER_AMOUNT_BEFORE.search(label) or words.OTHER_AMOUNT_AFTER.match(tag.after)
+        is_other = bool(words.OTHER_AMOUNT_BEFORE.search(label) or words.OTHER_AMOUNT_AFTER.match(tag.after))
         is_other = is_other or (tag.before.endswith(("-", "+", "−")) and len(tag.before) == 1)
         has_other_name = _OTHER_NAMES.search(names)
         for_period = 5.0 * bool(not is_other and words.PER_PERIOD.match(tag.after))
@@ -191,7 +191,7 @@ def rank(
             - 0.3 * math.log2(1 + (shared.end - shared.start) / 30)
             - 2.5 * (not tag.has_sign)
             - 2.5 * (not tag.stands_alone)
-            - 5.0 * bool(is_other)
+            - 5.0 * is_other
             - 3.5 * bool(has_other_name)
             - for_period
             - 1.5 * bool(is_net)
