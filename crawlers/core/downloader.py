@@ -58,7 +58,7 @@ class Downloader(downloader.Downloader):
         if self._requests.handles(result):
             return result
         url = self._policy.redirect(result, passed_by(request), is_page=True)
-        return next_request(as_asked, result.status if result.status > 300 else 303, url) if url else result
+        return next_request(as_asked, result.status, url) if url else result
 
     async def _send(self, request: Request) -> Response:
         meta, name = request.meta, host_of(request.url)

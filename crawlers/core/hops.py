@@ -6,6 +6,7 @@ from typing import Any
 from scrapy import Request
 
 from crawlers.core.request_meta import FORM_HOPS, without_download_keys
+from crawlers.core.response_policy import REDIRECTS
 from crawlers.errors import Unusable
 from crawlers.outputs import Task
 from crawlers.web.urls import canonical, origin_of
@@ -15,6 +16,7 @@ _OF_THE_ORIGIN = ("Authorization", "Cookie")
 _ANSWERS = "answers"
 """In a task's data: the pages that the forms before it led to, if each of those forms was on the last such page."""
 _KEPT_ANSWERS = 8
+_REASONS = "redirect_reasons"
 
 
 def next_task(task: Task, status: int, url: str) -> Task:
@@ -26,6 +28,7 @@ def next_task(task: Task, status: int, url: str) -> Task:
         data = {name: value for name, value in data.items() if name not in ("method", "body")}
         data["after_post"] = True
     data["headers"] = {name: values for name, values in data.get("headers", {}).items() if name not in dropped}
+    data[_REASONS] = [*data.get(_REASONS, [])[: len(task.via)], _reason(status)]
     data.pop("cookies", None)  # they are in the jar by now
     if "meta" in data:
         data["meta"] = _meta_for(data["meta"], task.url, url)
@@ -34,6 +37,11 @@ def next_task(task: Task, status: int, url: str) -> Task:
     if data.get("dont_filter") and task.name is None and canonical(url) != canonical(task.url):  # a start URL
         hop.name = f"{canonical(task.url)} {canonical(url)}"
     return replace(hop, data=data)
+
+
+def redirect_meta(task: Task) -> dict[str, Any]:
+    """What Scrapy's redirect middlewares would have noted on the way to the task."""
+    return _told(list(task.via), task.data.get(_REASONS, [])) if task.via else {}
 
 
 def earlier_answers(page: Task | None, request: Request) -> dict[str, list[str]]:
@@ -46,7 +54,8 @@ def earlier_answers(page: Task | None, request: Request) -> dict[str, list[str]]
 def next_request(request: Request, status: int, url: str) -> Request:
     via = [*request.meta.get("redirect_urls", ()), request.url]
     meta = _meta_for(without_download_keys(request.meta), request.url, url)
-    meta |= {"verbatim_url": True, "redirect_urls": via, "first_url": meta.get("first_url", via[0])}
+    meta |= {"verbatim_url": True, "first_url": meta.get("first_url", via[0])}
+    meta |= _told(via, [*request.meta.get(_REASONS, ()), _reason(status)])
     meta[FORM_HOPS] = request.meta.get(FORM_HOPS, 0)
     hop = request.replace(url=url, meta=meta, cookies=None, cls=Request)
     if _turns_into_get(request.method, status):
@@ -61,9 +70,19 @@ def passed_by(request: Request) -> list[str]:
     return list(request.meta.get("redirect_urls", ()))[request.meta.get(FORM_HOPS, 0) :]
 
 
+def _reason(status: int) -> int | str:
+    return status if status in REDIRECTS else "meta refresh"
+
+
+def _told(via: list[str], reasons: list[int | str]) -> dict[str, Any]:
+    return {"redirect_urls": via, _REASONS: list(reasons), "redirect_times": len(via)}
+
+
 def _turns_into_get(method: str, status: int) -> bool:
-    """As in a browser, most redirects do that to a POST."""
-    return (status == 303 and method not in ("GET", "HEAD")) or (status in (301, 302) and method == "POST")
+    """As in a browser, most redirects do that to a POST, and so does a page that refreshes."""
+    if status == 303 or status not in REDIRECTS:
+        return method not in ("GET", "HEAD")
+    return status in (301, 302) and method == "POST"
 
 
 def _dropped_headers(source: str, url: str, method: str, status: int) -> tuple[str, ...]:

@@ -32,6 +32,8 @@ _OF_THE_DOWNLOAD = (
     "download_latency",
     "download_slot",
     "redirect_urls",
+    "redirect_reasons",
+    "redirect_times",
     "is_start_request",
     *_OF_THE_MIDDLEWARES,
 )

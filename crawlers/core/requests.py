@@ -16,7 +16,7 @@ from scrapy.spidermiddlewares.httperror import HttpError
 from scrapy.utils.misc import arg_to_iter
 from twisted.python.failure import Failure
 
-from crawlers.core.hops import earlier_answers, next_task
+from crawlers.core.hops import earlier_answers, next_task, redirect_meta
 from crawlers.core.interruptions import (
     BadStatus,
     ConnectionLost,
@@ -75,8 +75,7 @@ class RequestTasks:
 
     def request_for(self, task: Task) -> Request:
         data = task.data
-        meta = {**data.get("meta", {}), "verbatim_url": True, "depth": task.depth}
-        meta |= {"redirect_urls": list(task.via)} if task.via else {}
+        meta = {**data.get("meta", {}), "verbatim_url": True, "depth": task.depth, **redirect_meta(task)}
         if task.attempts and isinstance(own_retries := meta.get("retry_times", 0), int):
             meta["retry_times"] = own_retries + task.attempts
         headers = {name: [_bytes(value) for value in values] for name, values in data.get("headers", {}).items()}

@@ -142,7 +142,7 @@ class Visit:
                 was_marked = await self._context.detours.check(task, response, url)
                 if await passes_on_the_side(services, task, response, url):
                     url = task.url
-                return await self._follow(url, response.status if response.status > 300 else 303, was_marked=was_marked)
+                return await self._follow(url, response.status, was_marked=was_marked)
             if error := services.policy.error(response):
                 raise error
         if "cached" not in response.flags or response.meta.get("download_latency"):

@@ -87,6 +87,14 @@ def test_a_download_outside_the_queue_follows_redirects_within_every_rule(run, s
     assert (len(site.log) + len(named.log), unnamed.hits, "/secret" in site.log) == (12, [], False)
 
 
+def test_a_response_tells_of_its_redirects(run, serve):
+    pages = {"/a": redirect("/b", 301), "/b": '<meta http-equiv="refresh" content="0; url=/c">'}
+    site = serve(pages | {"/c": redirect("/d", 307), "/d": '<a href="/e">On</a>', "/e": "End"})
+    done = run("redirected", start_urls=f"{site.url}/a")
+    told = {"urls": [f"{site.url}/{name}" for name in "abc"], "reasons": [301, "meta refresh", 307], "times": 3}
+    assert done.items() == [told, told, {"reasons": None}], done.output
+
+
 def test_a_pipeline_s_error_costs_one_item_and_a_feed_has_the_declared_fields(run, serve, tmp_path):
     site = serve({"/": '<p>a</p><p>bad</p><p>b</p><a href="/lone">On</a>', "/lone": "<p>bad</p>"})
     done = run("sales", start_urls=site.url)

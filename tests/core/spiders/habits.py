@@ -103,3 +103,17 @@ class Banned(Telling):
     def give_up(self, failure):
         yield {"last": failure.request.url}
         raise CloseSpider("banned")
+
+
+class Redirected(ForageSpider):
+    name = "redirected"
+
+    async def parse(self, response):
+        inline = await self.crawler.engine.download_async(scrapy.Request(self.start_urls[0]))
+        for each in (response, inline):
+            yield {name: each.meta.get(f"redirect_{name}") for name in ("urls", "reasons", "times")}
+        for link in response.css("a"):
+            yield response.follow(link, self.onward, meta=response.meta)
+
+    def onward(self, response):
+        yield {"reasons": response.meta.get("redirect_reasons")}
