@@ -5,6 +5,13 @@ import math
 from crawlers.core.interruptions import BudgetSpent
 from crawlers.frontier.state import RequestCounter
 
+BUDGET_PER_PAGE_IN_FLIGHT = 8
+
+
+def pages_in_flight(budget: int) -> int:
+    """How many pages with images may be asked for at once. Their images are not known yet, and must have room."""
+    return max(2, budget // BUDGET_PER_PAGE_IN_FLIGHT)
+
 
 class Budget:
     _counter: RequestCounter

@@ -53,6 +53,7 @@ class Collector:
     async def process_items(self, outcome: Outcome, response: Response | None) -> None:
         crawler, pipelines = self._crawler, self._crawler.engine.scraper.itemproc
         items, outcome.unprocessed = outcome.unprocessed, []
+        earlier = len(outcome.items)
         about = {"response": response, "spider": crawler.spider}
         for number, item in enumerate(items, 1):
             try:
@@ -67,8 +68,7 @@ class Collector:
             except Exception as error:
                 await crawler.signals.send_catch_log_async(signals.item_error, item=item, failure=Failure(), **about)
                 if isinstance(error, Unusable | Postponed) or is_fatal(error):
-                    outcome.items.clear()  # the page is read again, and gives them all again
-                    outcome.lines.clear()
+                    del outcome.items[earlier:], outcome.lines[earlier:]  # the page is read again, and gives them again
                     raise
                 _note_lost(outcome, item, number, error)
                 continue

@@ -56,7 +56,7 @@ class Ending:
             return "error"
         if self._life.interrupted:
             return "interrupted"
-        if self._life.limit:
+        if self._life.limit or self._life.start_is_cut:
             return "budget"
         if not self._budget.has_room() and (self._frontier.tally().waiting or self._spider.has_more()):
             return "budget"

@@ -27,6 +27,8 @@ class Lifecycle:
         """The `CLOSESPIDER_*` setting, or the spider's own reason, that ended the crawl as a budget would."""
         self.start_error: ForageError | None = None
         """Why the spider's `start` broke off. The crawl goes on, and ends with this error."""
+        self.start_is_cut = False
+        """Whether the spider's `start` has items left for a later run."""
         self.exit_code = 1
         self._deadlines: dict[asyncio.Timeout, float] = {}
 

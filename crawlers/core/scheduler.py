@@ -11,10 +11,12 @@ from scrapy.crawler import Crawler
 from scrapy.utils.defer import deferred_from_coro
 from twisted.internet.defer import Deferred
 
+from crawlers.core.budget import pages_in_flight
 from crawlers.core.carrier import Carrier
 from crawlers.core.crawl import Crawl
 from crawlers.core.detours import Detours
 from crawlers.core.hooks import SpiderHooks
+from crawlers.core.media import hold_back_unfinished_items, media_pipelines
 from crawlers.core.services import Services, services_of
 from crawlers.core.slots import most_connections
 from crawlers.core.spider_middlewares import SpiderMiddlewares
@@ -56,6 +58,10 @@ class Scheduler(BaseScheduler):
 
     def open(self, spider: Spider) -> None:
         self._crawl.open()
+        for pipeline in media_pipelines(self._context.crawler):
+            hold_back_unfinished_items(pipeline)
+            if self._budget.limit is not None:
+                self._capacity = min(self._capacity, pages_in_flight(self._budget.limit))
         args, pages = self._services.args, self._services.run.counts["pages"]
         waits_for_hosts = not args.render and getattr(args, "source", "web") != "warc"
         self._slots.configure(learns=self._spider.has_policy(), pages=pages, waits_for_hosts=waits_for_hosts)

@@ -46,7 +46,12 @@ class Start:
             if isinstance(output, Request):
                 self._add(outcome, output)
             elif isinstance(output, Task) or await self._is_new_item():
-                await services.collector.collect(outcome, [output, Count(_ITEMS, not isinstance(output, Task))])
+                try:
+                    await services.collector.collect(outcome, [output])
+                except Postponed:  # by a pipeline that downloads
+                    services.life.start_is_cut = True
+                    break
+                outcome.counts.append(Count(_ITEMS, not isinstance(output, Task)))
             size += 1
             # A slow `start` must not hold back what it has given already.
             if size >= _BATCH or monotonic() >= due or not (services.hosts.leases or self._frontier.tally().waiting):

@@ -183,8 +183,7 @@ class Visit:
         try:
             await collector.collect(outcome, await self._context.middlewares.around(callback, response), response)
         except CloseSpider as wish:
-            self._services.life.close_for(wish.reason)
-            await collector.process_items(outcome, response)
+            await self._close_after_items(wish, outcome)
         except Exception as error:
             if not self._is_request or isinstance(error, Unusable | Postponed) or is_fatal(error):
                 raise
@@ -200,6 +199,13 @@ class Visit:
                 raise outcome.item_error
             outcome.verdict, outcome.reason = Verdict.FAILED_FOR_NOW, outcome.reason or outcome.missed.pop(0).reason
         return outcome
+
+    async def _close_after_items(self, wish: CloseSpider, outcome: Outcome) -> None:
+        """A pipeline may have files to download for them, which a crawl that is stopping would put off."""
+        try:
+            await self._services.collector.process_items(outcome, self._response)
+        finally:
+            self._services.life.close_for(wish.reason)
 
     def _note_wishes(self, outcome: Outcome, response: Response) -> None:
         """A spider that keeps links in a queue of its own finds `nofollow` in the response's meta."""
@@ -318,7 +324,7 @@ class Visit:
             outputs = await resolved(services.requests.failed(self.task, error, response))
             await services.collector.collect(outcome, outputs, response)
         except CloseSpider as wish:
-            services.life.close_for(wish.reason)
+            await self._close_after_items(wish, outcome)
         except Exception as fault:
             if isinstance(fault, Postponed) or is_fatal(fault):
                 raise

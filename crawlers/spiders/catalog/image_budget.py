@@ -5,18 +5,16 @@ from contextlib import asynccontextmanager
 
 from scrapy.settings import BaseSettings
 
-from crawlers.core.budget import Budget
+from crawlers.core.budget import Budget, pages_in_flight
 from crawlers.core.hosts import Hosts
 from crawlers.core.lifecycle import Lifecycle
 from crawlers.core.memo import Memo
 
-BUDGET_PER_PAGE_IN_FLIGHT = 8
 _POLL = 0.05
 
 
 def limit_pages_in_flight(settings: BaseSettings, budget: int) -> None:
-    """Pages are asked for before their images are known, and must leave room for them."""
-    most = min(settings.getint("CONCURRENT_REQUESTS"), max(2, budget // BUDGET_PER_PAGE_IN_FLIGHT))
+    most = min(settings.getint("CONCURRENT_REQUESTS"), pages_in_flight(budget))
     settings.set("CONCURRENT_REQUESTS", most, "spider")
 
 
