@@ -20,9 +20,11 @@ ROOMY = "(fillfactor = 45)"
 
 SAME_DIGEST = "split_part(stored.digest, '~', 1) = excluded.digest"
 # A migrated row's digest is followed by `~` and its unwatched fields. Fields that it lacks are no change.
+# An earlier release may have made another digest of the very same item.
 SAME_ITEM = f"""{SAME_DIGEST} OR CASE WHEN strpos(stored.digest, '~') > 0 THEN NOT EXISTS (
     SELECT FROM jsonb_each(stored.item) AS field WHERE field.value IS DISTINCT FROM excluded.item -> field.key
-    AND NOT substr(stored.digest, strpos(stored.digest, '~') + 1)::jsonb ? field.key) END"""
+    AND NOT substr(stored.digest, strpos(stored.digest, '~') + 1)::jsonb ? field.key)
+    WHEN stored.digest IS NOT NULL THEN stored.item - 'time_retrieved' = excluded.item - 'time_retrieved' END"""
 _PAGE = 2_000
 
 

@@ -12,7 +12,7 @@ import orjson
 
 from crawlers.errors import refuse_newer
 from crawlers.outputs import Item
-from crawlers.runs.content import digest
+from crawlers.runs.content import FILES, digest
 from crawlers.runs.history import Update
 from crawlers.utils import jsontext
 from crawlers.web.urls import without_ids
@@ -192,7 +192,7 @@ class ItemTable(Table):
         if not isinstance(item, dict):
             return ""
         content = self._content_of(item)
-        if self.name == "items" or content.keys() - item.keys():  # a user's own fields, or content that is derived
+        if self.name == "items" or content.keys() - {*item, FILES}:  # a user's own fields, or content that is derived
             return digest(content)
         unwatched = [name for name, value in item.items() if name not in content or content[name] != value]
         return f"{digest(content)}~{as_json(unwatched).decode()}"

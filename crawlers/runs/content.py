@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
 import orjson
@@ -17,6 +17,11 @@ FETCH_FIELDS = frozenset(
     {*TIME_FIELDS, "timestamp", "scraped_at", "crawled_at", "fetched_at", "retrieved_at", "download_latency"}
 )
 
+FILES = "checksums of files"
+"""In an item's content: the checksum of each file that was downloaded for it, by its URL. It is no field itself."""
+
+_MEDIA_RESULT = {"url", "path", "checksum", "status"}
+"""What Scrapy's media pipelines note of a file."""
 _TEXT_FIELDS = ("text", "description")
 _SIGNATURE = re.compile(
     rb"(?<=[?&])(?:_|token|nonce|_wpnonce|csrf\w*|sig|signature|expires|policy|x-amz-[\w-]+|x-goog-[\w-]+)=[^&\"\\\s]*",
@@ -32,27 +37,39 @@ def without(item: Item, fields: Collection[str]) -> Item:
 
 
 def digest(content: Item) -> str:
-    """Equal for two versions that differ only in counters, tokens, the order of fields, or the item's own URL."""
-    fields = {name: _steady_text(name, value) for name, value in content.items() if name != "url"}
+    """Equal for versions that differ only in counters, tokens, the order of fields, or the item's or a file's URL."""
+    files = _files_of(content)
+    fields = {name: _steady(name, value, files) for name, value in content.items() if name not in ("url", FILES)}
     return hashlib.blake2b(_steady_json(fields), digest_size=12).hexdigest()
 
 
 def differences(old: Item, new: Item) -> dict[str, dict[str, Any]]:
     """The old and new value of each field that changed, under a path such as `variants[M].price`."""
-    return {path: {"old": was, "new": now} for path, was, now in _differences("", old, new)}
+    before, after = _files_of(old), _files_of(new)
+    for url in before.keys() | after.keys():  # one version may name a file that it did not download
+        before.setdefault(url, after.get(url, url))
+        after.setdefault(url, before[url])
+
+    def is_same(path: str, was: Any, now: Any) -> bool:
+        return _steady_json(_steady(path, was, before)) == _steady_json(_steady(path, now, after))
+
+    found = _differences("", without(old, [FILES]), without(new, [FILES]), is_same)
+    return {path: {"old": was, "new": now} for path, was, now in found}
 
 
-def _differences(path: str, old: Any, new: Any) -> Iterator[tuple[str, Any, Any]]:
-    if old == new:
+def _differences(
+    path: str, old: Any, new: Any, is_same: Callable[[str, Any, Any], bool]
+) -> Iterator[tuple[str, Any, Any]]:
+    if old == new or (path and is_same(path, old, new)):
         return
     if isinstance(old, dict) and isinstance(new, dict):
         for name in old | new:
-            yield from _differences(f"{path}.{name}" if path else name, old.get(name), new.get(name))
+            yield from _differences(f"{path}.{name}" if path else name, old.get(name), new.get(name), is_same)
     elif members := _members(old, new):
         before, after = members
         for name in before | after:
-            yield from _differences(f"{path}[{name}]", before.get(name), after.get(name))
-    elif _steady_json(_steady_text(path, old)) != _steady_json(_steady_text(path, new)):
+            yield from _differences(f"{path}[{name}]", before.get(name), after.get(name), is_same)
+    else:
         yield path, old, new
 
 
@@ -69,8 +86,31 @@ def _members(old: Any, new: Any) -> tuple[dict[Any, Any], dict[Any, Any]] | None
     return (dict(enumerate(old)), dict(enumerate(new))) if len(old) == len(new) else None
 
 
-def _steady_text(name: str, value: Any) -> Any:
-    return without_counters(value) if name in _TEXT_FIELDS and isinstance(value, str) else value
+def _files_of(content: Item) -> dict[str, str]:
+    results = (each for value in content.values() if isinstance(value, list) for each in value)
+    return {each["url"]: each["checksum"] for each in results if _is_media_result(each)} | dict(content.get(FILES, ()))
+
+
+def _is_media_result(value: Any) -> bool:
+    is_shaped = isinstance(value, dict) and value.keys() == _MEDIA_RESULT
+    return is_shaped and isinstance(value["url"], str) and isinstance(value["checksum"], str)
+
+
+def _steady(name: str, value: Any, files: Mapping[str, str]) -> Any:
+    if name in _TEXT_FIELDS and isinstance(value, str):
+        return without_counters(value)
+    return _by_checksum(value, files) if files and name != "url" else value
+
+
+def _by_checksum(value: Any, files: Mapping[str, str]) -> Any:
+    """Only its bytes show whether a file under `?v=2` is the one that was under `?v=1`."""
+    if isinstance(value, list):
+        return [_by_checksum(each, files) for each in value]
+    if _is_media_result(value):
+        return value["checksum"]
+    if isinstance(value, dict):
+        return {name: _by_checksum(each, files) for name, each in value.items()}
+    return files.get(value, value) if isinstance(value, str) else value
 
 
 def _steady_json(value: Any) -> bytes:

@@ -6,7 +6,7 @@ from itertools import chain
 
 from crawlers.catalog.seeds import Seed
 from crawlers.outputs import Item, Task
-from crawlers.runs.content import FETCH_FIELDS, without
+from crawlers.runs.content import FETCH_FIELDS, FILES, without
 from crawlers.runs.sightings import ADOPTED, GAVE_ITEMS
 from crawlers.web.scope import AnyScope
 from crawlers.web.urls import canonical
@@ -20,6 +20,8 @@ def content_of(item: Item) -> Item:
     content = without(item, _PROVENANCE | _RESTATEMENTS)
     if isinstance(images := item.get("images"), list):
         content["images"] = [image.get("url") if isinstance(image, dict) else image for image in images]
+        if files := {image["url"]: image["sha1"] for image in images if isinstance(image, dict) and "sha1" in image}:
+            content[FILES] = files
     if isinstance(variants := item.get("variants"), list) and all(isinstance(each, dict) for each in variants):
         in_order = sorted(variants, key=lambda each: (str(each.get("sku")), str(each.get("name"))))
         content["variants"] = [without(each, _PROVENANCE) for each in in_order]
