@@ -80,6 +80,12 @@ class CopyOf(NamedTuple):
     url: str
 
 
+class Gap(NamedTuple):
+    """The current page's item lacks what another page should have added, so `refresh` keeps a version that has it."""
+
+    url: str
+
+
 AddressState: TypeAlias = Literal["stored", "read", "failed", "skipped", "waiting"]
 
 
@@ -101,4 +107,4 @@ class Revised(NamedTuple):
     item: Item
 
 
-Output: TypeAlias = Task | Item | Count | Save | Missed | Skipped | CopyOf | Seen | Revised
+Output: TypeAlias = Task | Item | Count | Save | Missed | Skipped | CopyOf | Gap | Seen | Revised

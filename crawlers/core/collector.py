@@ -19,7 +19,7 @@ from crawlers.core.requests import REQUEST, RequestTasks
 from crawlers.core.signals import counted_alone, send
 from crawlers.errors import ForageError, Unusable, is_fatal
 from crawlers.frontier.base import Frontier
-from crawlers.outputs import URGENT, CopyOf, Count, Missed, Output, Revised, Save, Seen, Skipped, Task
+from crawlers.outputs import URGENT, CopyOf, Count, Gap, Missed, Output, Revised, Save, Seen, Skipped, Task
 from crawlers.runs.item_fields import declaration_of, serialized
 from crawlers.runs.items import with_clean_url
 from crawlers.runs.outcome import Outcome
@@ -112,6 +112,8 @@ class Collector:
                 outcome.skipped.append(output)
             case CopyOf():
                 outcome.copy_of = output.url
+            case Gap():
+                outcome.gaps.append(output.url)
             case Seen():
                 outcome.seen.append(output)
             case Count():

@@ -58,6 +58,7 @@ class Passes:
         self._lease_seconds = settings.getfloat("REDIS_LEASE_SECONDS")
         self._baseline: list[sightings.Row] = []
         self._is_merged = False
+        self._kept_whole = 0
         self._db.executescript(SCHEMA)
         if not self._history.last_pass:
             self._adopt()
@@ -182,6 +183,8 @@ class Passes:
                 f"{plural(unread, 'page')} of the first crawl could not be read again: nothing leads there now, and a "
                 "crawl without refresh keeps no callbacks. Their items stay as they were."
             )
+        if self._kept_whole:
+            yield f"{plural(self._kept_whole, 'item')} could be read only in part, so the earlier version is kept."
         for site, number in last.withheld.items():
             yield (
                 f"Most of {site or 'the results'} seemed to go at once ({plural(number, 'item')}), so none was marked "
@@ -223,6 +226,7 @@ class Passes:
         db, merges = self._db, self._ledger.mark(MERGES_MARK) + 1
         merge = Merge(db, self._terms, number, merges)
         merge.run(is_complete=is_complete)
+        self._kept_whole = merge.kept_whole
         self._spider.forget_pages(db, merge.gone)
         self._ledger.set_mark(MERGES_MARK, merges)
         db.execute("REPLACE INTO counts SELECT 'items', count(*) FROM known_items WHERE gone_at IS NULL")

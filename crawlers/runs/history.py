@@ -34,6 +34,7 @@ CREATE TABLE IF NOT EXISTS known_items (
 );
 CREATE INDEX IF NOT EXISTS known_items_base ON known_items (base);
 CREATE TABLE IF NOT EXISTS known_copies (url TEXT PRIMARY KEY, item_id INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS known_gaps (item_id INTEGER, url TEXT, PRIMARY KEY (item_id, url)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS changes (
     id INTEGER PRIMARY KEY, item_id INTEGER NOT NULL, pass INTEGER NOT NULL, merge INTEGER NOT NULL, time REAL NOT NULL,
     change TEXT NOT NULL, key TEXT NOT NULL, former_key TEXT, url TEXT, status INTEGER, fields BLOB, item BLOB

@@ -70,6 +70,8 @@ class Merge:
         """For each address at which the pass found a page's own item, that item's id."""
         self.gone: list[str] = []
         """The URLs that no longer have an item."""
+        self.kept_whole = 0
+        """How many items stay as they were, because the pass read less of them."""
 
     def run(self, *, is_complete: bool) -> None:
         """With `is_complete`, the pass left nothing waiting, and the spider read all that it set out to."""
@@ -180,6 +182,12 @@ class Merge:
 
     def _put(self, entry: _Entry, old: _Entry | None) -> None:
         db, content = self._db, self._terms.content
+        gaps = set(seen.gaps if (seen := self._seen(entry.page)) else ())
+        if old and gaps and old.gone_at is None and old.digest != entry.digest and not gaps <= self._gaps_of(old):
+            db.execute("UPDATE known_items SET seen_pass = ? WHERE id = ?", (self._pass, old.id))
+            self._doubt(entry.page)
+            self.kept_whole += 1
+            return
         data: bytes = one(db, "SELECT item FROM given WHERE id = ?", entry.id)
         address = canonical(entry.key) if entry.is_own else None
         if old and old.base == entry.base:
@@ -199,6 +207,10 @@ class Merge:
             fields = differences(before | {"url": old.key}, after | {"url": entry.key})
             fields = {p: f for p, f in fields.items() if f["old"] is not None or p.rpartition(".")[2] not in later}
         number = db.execute(f"REPLACE INTO known_items VALUES ({'?, ' * 12}NULL, ?, ?)", values).lastrowid
+        if old:
+            db.execute("DELETE FROM known_gaps WHERE item_id = ?", (number,))
+        if gaps:
+            db.executemany("INSERT INTO known_gaps VALUES (?, ?)", ((number, url) for url in gaps))
         if address and number and self._terms.skips_copies:
             self._holders[address] = number
             if address != canonical(entry.key):
@@ -208,6 +220,15 @@ class Merge:
             self.gone += [former] if former else []
             kind: Kind = "changed" if old and not old.gone_at else "new"
             self._add_change(entry._replace(id=number or 0), kind, former, None, fields, data)
+
+    def _gaps_of(self, old: _Entry) -> set[str]:
+        return {url for (url,) in self._db.execute("SELECT url FROM known_gaps WHERE item_id = ?", (old.id,))}
+
+    def _doubt(self, page: bytes | None) -> None:
+        """It then counts as a page that failed, which is no check of how often it changes."""
+        if page in self._pages:
+            read_at, seen = self._pages[page]
+            self._pages[page] = read_at, seen._replace(state="unsure")
 
     def _stays(self, old: _Entry, entry: _Entry) -> bool:
         """An item at two addresses keeps its first, until that page loses it or names the other as its own."""

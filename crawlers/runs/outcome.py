@@ -22,6 +22,8 @@ class Outcome(Settlement):
     is_blank: bool = False
     """The response gave no item, and showed nothing of the page. Noted only in a refreshed crawl."""
     copy_of: str | None = None
+    gaps: list[str] = field(default_factory=list)
+    """The further pages of its item that could not be read."""
     revised: str | None = None
     """The URL of the stored item that this outcome's item replaces."""
     items: list[Item] = field(default_factory=list)

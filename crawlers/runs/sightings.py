@@ -4,7 +4,7 @@ import hashlib
 import sqlite3
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
@@ -48,9 +48,11 @@ class Sighting(NamedTuple):
     brought_new: bool = False
     is_adopted: bool = False
     copy_of: str | None = None
+    gaps: Sequence[str] = ()
+    """The further pages of its item that could not be read."""
 
     def row(self, page: bytes | None, read_at: float) -> Row:
-        record = packed(list(self))
+        record = packed(list(self if self.gaps else self[:-1]))  # as short as an earlier release's workers expect
         return page or hashlib.blake2b(record, digest_size=15).digest(), read_at, bool(self.items), record
 
 
@@ -73,7 +75,9 @@ def row_of(outcome: Outcome, *, brought_new: bool) -> Row | None:
     target = outcome.target and as_known(outcome.target).key.hex()
     target = target or (outcome.redirect and Task(outcome.redirect, task.kind).key.hex())
     about = task.url, task.depth, pack(task).decode(), outcome.status, target, outcome.canonical, brought_new
-    return Sighting(_state_of(outcome, task), outcome.items, *about, copy_of=outcome.copy_of).row(task.key, time.time())
+    gaps = [canonical(url) for url in outcome.gaps]
+    seen = Sighting(_state_of(outcome, task), outcome.items, *about, copy_of=outcome.copy_of, gaps=gaps)
+    return seen.row(task.key, time.time())
 
 
 def keep(db: sqlite3.Connection, rows: Iterable[Row]) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from dataclasses import replace
 from functools import partial
+from typing import TypeAlias
 
 from pydantic import Field
 
@@ -12,13 +13,18 @@ from crawlers.catalog.posts import Post, promise_of
 from crawlers.catalog.readers import BlogPage, BlogReader
 from crawlers.catalog.seeds import Kind, Seed
 from crawlers.errors import Unusable
-from crawlers.outputs import Count, Missed, Output, Seen, Skipped, Task
+from crawlers.outputs import Count, Gap, Missed, Output, Seen, Skipped, Task
 from crawlers.report.cards import Section, Source
+from crawlers.runs.history import History
 from crawlers.spiders.catalog import report
 from crawlers.spiders.catalog.base import CatalogArguments, CatalogSpider
 from crawlers.web import rules
+from crawlers.web.actions import is_utility_url
 from crawlers.web.page import Link, is_html
 from crawlers.web.scope import FolderScope, site_of
+
+Part: TypeAlias = Seen | Missed | Skipped | Gap
+"""What became of a further page of a post."""
 
 
 class BlogArguments(CatalogArguments):
@@ -61,7 +67,7 @@ class BlogSpider(CatalogSpider[BlogArguments, BlogPage]):
         return f"{task.data['seed']} {url}"
 
     async def act_on(self, page: BlogPage, task: Task) -> AsyncIterator[Output]:
-        post, parts = page.post, list[Seen | Missed | Skipped]()
+        post, parts = page.post, list[Part]()
         if first := await self._first_page(page, task):
             yield replace(self.follow(task, first, 1, listed=site_of(first)), depth=task.depth)
         elif post.is_post or (self.args.listings and not post.is_stub and "press" not in task.data):
@@ -75,7 +81,7 @@ class BlogSpider(CatalogSpider[BlogArguments, BlogPage]):
             yield Missed(task.url, "no post: it is an error page, or has next to nothing to read")
         for output in parts:
             yield output
-        done, picks = {part.url for part in parts}, set(page.picks)
+        done, picks = {part.url for part in parts if not isinstance(part, Gap)}, set(page.picks)
         if not task.data.get("listed") or task.data.get("own_list"):
             for url in page.entries:
                 done.add(url)
@@ -97,10 +103,10 @@ class BlogSpider(CatalogSpider[BlogArguments, BlogPage]):
     def _step(self, task: Task, picks: set[str], url: str, links: list[Link]) -> Task:
         return self.follow(task, url, 1 if url in picks else promise_of(url, links), picked=url in picks)
 
-    async def _whole(self, page: BlogPage, task: Task) -> tuple[Post, list[Seen | Missed | Skipped]]:
+    async def _whole(self, page: BlogPage, task: Task) -> tuple[Post, list[Part]]:
         """The post with its further pages, and what became of each. A temporary failure puts the whole post off."""
         post, url = page.post, page.outline.url
-        waiting, done, parts = dict(page.paging.later), set[int](), list[Seen | Missed | Skipped]()
+        waiting, done, parts = dict(page.paging.later), set[int](), list[Part]()
         while numbers := waiting.keys() - done:
             done.add(number := min(numbers))
             address = waiting[number]
@@ -115,13 +121,18 @@ class BlogSpider(CatalogSpider[BlogArguments, BlogPage]):
             except Unusable as error:
                 if error.retryable:
                     raise
-                parts.append(Missed(address, f"{error} (a page of the post at {url})"))
+                parts += Missed(address, f"{error} (a page of the post at {url})"), Gap(address)
                 continue
             if not is_same_post(page.post.title, page.post.date, part.post, part.outline.title):
+                if _stands_in(part):
+                    parts.append(Missed(address, f"no post: it is blank, an error or a login (a page of {url})"))
+                if not (part.post.is_post and part.post.date):  # not clearly another post, so it may be a login page
+                    parts.append(Gap(address))
                 break
             longer = joined(post, part.post)
             parts.append(Seen(address, "read"))
             if longer is post:
+                parts += [] if part.post.is_post else [Gap(address)]
                 break  # Only its comments have several pages.
             post, waiting = longer, part.paging.later | waiting
         if post is not page.post:
@@ -146,8 +157,10 @@ class BlogSpider(CatalogSpider[BlogArguments, BlogPage]):
             except Unusable as error:
                 if error.retryable:
                     raise
-                return []
-            return [read.post.title, read.post.date] if read.post.is_post and read.paging.later else []
+                return self._stored_name(first)
+            if not read.post.is_post:
+                return self._stored_name(first)
+            return [read.post.title, read.post.date] if read.paging.later else []
 
         named = await self.memo(f"first page {plain_address(first)}", name)
         return first if named and is_same_post(named[0], named[1], page.post, page.outline.title) else None
@@ -160,3 +173,15 @@ class BlogSpider(CatalogSpider[BlogArguments, BlogPage]):
         return await self.read_page(
             replace(self.reader_for(other, self._seed_of(task)), follows=False, first=first), response
         )
+
+    def _stored_name(self, url: str) -> list[str | None]:
+        """The title and date of the post that an earlier pass found there."""
+        versions = History(self.db).versions(url)
+        item = versions[-1].item if versions else None
+        return [item["title"], item.get("date")] if item and item.get("is_post") else []
+
+
+def _stands_in(page: BlogPage) -> bool:
+    """Whether it came in place of the page that was asked for."""
+    is_empty = not (page.post.is_post or page.outline.links)
+    return page.post.is_stub or is_empty or is_utility_url(page.outline.url)
