@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from scrapy.settings import BaseSettings
 
@@ -30,9 +30,13 @@ from crawlers.runs.outcome import Outcome
 from crawlers.utils import jsontext
 from crawlers.utils.words import plural
 
+if TYPE_CHECKING:
+    from crawlers.frontier.redis_crawl import RedisCrawl
+
 _BATCH = 1000
 _OF_ONE_PASS = ("tasks", "budget", "visits", "failures", "addresses", "counts", "trap_notes")
 _PUBLISHED, _CHANGES_LENGTH = "merges published", "changes length"
+_END = "UPDATE passes SET ended = ?, requests = ? WHERE number = ?"
 _ONLY_CHECKED = """SELECT count(*) FROM known_pages
     WHERE asked_pass = ? AND state = 'unsure' AND instr(body, CAST('"only_check"' AS BLOB))"""
 
@@ -147,6 +151,16 @@ class Passes:
         self._publish()
         self._is_merged, self._published = True, self._version_of_items()
 
+    def end_left_behind(self, crawl: "RedisCrawl | None") -> None:
+        """End a pass that other workers finished without this one. `crawl` is given while Redis still has that pass."""
+        if crawl:
+            self._take_pool(crawl)
+        with transaction(self._db):
+            self._merge(self.number, is_complete=False)
+            requests = crawl and int(crawl.meta().get("spent", 0))
+            self._db.execute(_END, (time.time(), requests, self.number))
+        self._services.life.say(f"Other workers ended the pass that this one left. {self._totals()}")
+
     def take_in_amendments(self) -> None:
         """A spider's `finish` may change stored items, as a focused crawl's last ranking does."""
         if not self._is_merged or self._published == self._version_of_items():
@@ -169,15 +183,14 @@ class Passes:
 
     def close(self) -> None:
         if self._is_merged:
-            sql = "UPDATE passes SET ended = ?, requests = ? WHERE number = ?"
-            self._db.execute(sql, (time.time(), self._services.budget.spent, self.number))
+            self._db.execute(_END, (time.time(), self._services.budget.spent, self.number))
 
     def summary(self) -> Iterator[str]:
         *_, last = self._history.passes()
         if not self._is_merged:
             yield f"Pass {last.number} is not over. Its changes are written when it ends."
             return
-        yield f"Pass {last.number}: {last.new:,} new, {last.changed:,} changed, {last.gone:,} gone."
+        yield self._totals()
         if unread := one(self._db, _ONLY_CHECKED, last.number):
             yield (
                 f"{plural(unread, 'page')} of the first crawl could not be read again: nothing leads there now, and a "
@@ -194,6 +207,10 @@ class Passes:
     @property
     def has_withheld(self) -> bool:
         return self._is_merged and bool([*self._history.passes()][-1].withheld)
+
+    def _totals(self) -> str:
+        *_, last = self._history.passes()
+        return f"Pass {last.number}: {last.new:,} new, {last.changed:,} changed, {last.gone:,} gone."
 
     async def _queue(self, tasks: list[Task]) -> bool:
         rule_against = self._services.gate.rule_against_task
@@ -234,10 +251,16 @@ class Passes:
     async def _hear_others(self) -> None:
         from crawlers.frontier import redis_passes
 
-        db, crawl, give_up_at = self._db, self._crawl, time.monotonic() + 2 * self._lease_seconds
+        give_up_at = time.monotonic() + 2 * self._lease_seconds
         while self._frontier.tally().leased and time.monotonic() < give_up_at:  # noqa: ASYNC110 - of other workers
             await asyncio.sleep(0.1)
-        redis_passes.note(crawl, "pass ended")
+        redis_passes.note(self._crawl, "pass ended")
+        self._take_pool(self._crawl)
+
+    def _take_pool(self, crawl: "RedisCrawl") -> None:
+        from crawlers.frontier import redis_passes
+
+        db = self._db
         with transaction(db):
             if crawl.with_retries(crawl.client.exists, crawl.key("baseline")) and self._ledger.mark(MERGES_MARK) == 1:
                 db.execute("DELETE FROM sightings")  # the pool has them

@@ -107,6 +107,8 @@ def _join(
     if belongs_to and level == ledger.mark("init_level") and ledger.mark("ended", "") != "finished":
         level = 0  # the same command again resumes; it does not wipe what it began
     another = f"out: {run.path} holds an earlier crawl ({belongs_to}); name a new folder"
+    if passes and place and spider.args.refresh and not level and not passes.has_ended:
+        _end_pass_of_others(shared, belongs_to, passes)  # before the lock, since a large merge would outlast that
     with client.lock(shared.key("joining"), timeout=60):
         if passes and spider.args.refresh and not level and _turn_pass(shared, spider, terms, run, passes):
             belongs_to, place = "", None
@@ -133,6 +135,16 @@ def _join(
     ledger.set_mark("init_level", spider.args.init_level)
     life.say(f"Working on the shared crawl {name}, as worker {len(others) + 1}.")
     return frontier, redis_state(frontier.worker)
+
+
+def _end_pass_of_others(shared: "RedisCrawl", mark: str, passes: Passes) -> None:
+    """If the pass that this worker was stopped in is over, end it here too, so that the run can do the next."""
+    if not (meta := shared.meta()):
+        return
+    if mark != _place(shared.name, meta):
+        passes.end_left_behind(None)
+    elif "pass ended" in meta and not shared.live_workers():
+        passes.end_left_behind(shared)
 
 
 def _turn_pass(

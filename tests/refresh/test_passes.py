@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from crawlers.api import Run
 from tests.refresh.changing_site import ChangingSite
 from tests.support.crawl import ROOT, wait_until
@@ -23,6 +25,14 @@ def together(site, crawl, **options):
     wait_until(lambda: all("Working on" in each.output or each.process.poll() is not None for each in workers))
     site.released.set()
     return [worker.wait() for worker in workers]
+
+
+def expire(client, name):
+    """Age a dead worker's heartbeat and leases, as time would."""
+    client.delete(f"forage:{{{name}}}:workers")
+    leases = f"forage:{{{name}}}:leases"
+    for each in client.xpending_range(leases, "workers", "-", "+", 100):
+        client.xclaim(leases, "workers", each["consumer"], 0, [each["message_id"]], idle=10**7, justid=True)
 
 
 def test_a_releases_folder_and_table_are_refreshed(serve, crawl, postgres, tmp_path):
@@ -68,6 +78,35 @@ def test_workers_share_passes_and_trust_lastmod(serve, crawl, redis_server):
     assert found == [("changed", site.at(1)), ("gone", site.at(2))]
     assert sorted(site.server.log) == ["/map.xml", site.at(1), site.at(2)]
     assert [len(worker.items()) for worker in workers] == [7, 7]
+
+
+@pytest.mark.parametrize("first", ["killed", "other"])
+def test_a_worker_whose_pass_another_ended_does_the_next(serve, crawl, redis_server, first):
+    site = ChangingSite(serve, "shop")
+    options = {"start_urls": f"{site.url}/", "images": 0, "refresh": 1, "crawl_name": "n"}
+    options |= {"env": {"REDIS_URL": redis_server.url}, "settings": {"CONCURRENT_REQUESTS": 1}}
+    site.hold_after = 4
+    doomed = crawl.start("ProductSpider", out="killed", **options)
+    assert site.holding.wait(60), doomed.output
+    doomed.kill()
+    site.released.set()
+    expire(redis_server.client, "n")
+    assert len(crawl("ProductSpider", out="other", **options).items()) == 8
+
+    site.things[site.at(0)] = 0, 7
+    del site.things[site.at(1)]
+    if first == "other":
+        site.hold_after = 0
+        site.holding.clear()
+        site.released.clear()
+        other = crawl.start("ProductSpider", out="other", **options)
+        assert site.holding.wait(60), other.output
+    night = crawl.start("ProductSpider", out="killed", **options)
+    wait_until(lambda: "Working on" in night.output or night.process.poll() is not None)
+    site.released.set()
+    found = [each for each in changes(night.wait(), site) if each[0] != "new" or first == "killed"]
+    assert found == [("changed", site.at(0)), ("gone", site.at(1))], night.output
+    assert len(night.items()) == 7
 
 
 def test_a_releases_shared_crawl_is_refreshed(serve, crawl, redis_server, tmp_path):
