@@ -8,21 +8,22 @@ import asyncio
 import os
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from datetime import datetime
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from scrapy.settings import BaseSettings
 
 from crawlers.core.hooks import SpiderHooks
 from crawlers.core.revisiting import Revisits
 from crawlers.core.services import Services
-from crawlers.db.sqlite import has_table, one, transaction
+from crawlers.db.sqlite import connect_to_read, has_table, one, transaction
 from crawlers.errors import InputError
 from crawlers.frontier.base import Frontier
 from crawlers.outputs import Task
 from crawlers.runs import sightings
-from crawlers.runs.folder import read_meta
+from crawlers.runs.folder import DATABASE, read_meta
 from crawlers.runs.history import CHANGES, MERGES_MARK, SCHEMA, History, packed
 from crawlers.runs.journal import Journal, current_items, read_items
 from crawlers.runs.merging import Merge, Terms
@@ -31,6 +32,7 @@ from crawlers.utils import jsontext
 from crawlers.utils.words import plural
 
 if TYPE_CHECKING:
+    from crawlers.frontier.redis import RedisFrontier
     from crawlers.frontier.redis_crawl import RedisCrawl
 
 _BATCH = 1000
@@ -110,9 +112,9 @@ class Passes:
         if self._crawl:
             from crawlers.frontier import redis_passes
 
-            redis_passes.note(self._crawl, "pass")
             redis_passes.publish(self._crawl, "baseline", self._baseline)
-            redis_passes.publish(self._crawl, "sightings", self._db.execute("SELECT * FROM sightings"))
+            self._tell_others()
+            cast("RedisFrontier", frontier).worker.before_restoring = self._tell_others
         self._baseline = []
 
     async def start(self) -> None:
@@ -247,6 +249,14 @@ class Passes:
         self._spider.forget_pages(db, merge.gone)
         self._ledger.set_mark(MERGES_MARK, merges)
         db.execute("REPLACE INTO counts SELECT 'items', count(*) FROM known_items WHERE gone_at IS NULL")
+
+    def _tell_others(self) -> None:
+        """Pool all sightings of this folder. It reads by a connection of its own, since any thread may call it."""
+        from crawlers.frontier import redis_passes
+
+        redis_passes.note(self._crawl, "pass")
+        with closing(connect_to_read(self._run.path / DATABASE)) as db:
+            redis_passes.publish(self._crawl, "sightings", db.execute("SELECT * FROM sightings"))
 
     async def _hear_others(self) -> None:
         from crawlers.frontier import redis_passes

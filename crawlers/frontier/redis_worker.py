@@ -41,6 +41,8 @@ class RedisWorker:
         self.leases: dict[bytes, bytes] = {}
         """The id of each lease, by its task's key."""
         self.claims: set[str] = set()
+        self.before_restoring: Callable[[], None] = lambda: None
+        """Sends what else Redis has lost, while its tasks still count as open. It may run in any thread."""
         self.steps = Steps(db or sqlite3.connect(""))
         crawl.calls.after_each = self.steps.save
         self._leased_tasks: dict[bytes, Task] = {}
@@ -104,6 +106,7 @@ class RedisWorker:
 
     def _restore(self) -> None:
         logger.warning("Redis has gone back to an earlier state, so this worker restores its part of the crawl")
+        self.before_restoring()
         kept = self._last_step_in_redis()
         changes = self.steps.after(kept)
         while step := list(islice(changes, TASKS_PER_STEP)):
