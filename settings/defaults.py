@@ -42,6 +42,7 @@ DOWNLOAD_WARNSIZE = 0
 
 # A page then reads the same in any order of requests, on any worker and after a resume.
 COOKIES_ENABLED = False
+FORGET_LOGINS = False
 
 # One cache for all of a user's runs, wherever they start.
 HTTPCACHE_ENABLED = os.environ.get("HTTPCACHE_ENABLED") or True

@@ -17,6 +17,7 @@ from crawlers.core.services import Services
 from crawlers.core.settings_check import ignored_settings
 from crawlers.core.signals import crawl_ended, crawl_opened
 from crawlers.core.start import Start
+from crawlers.core.used_logins import UsedLogins, passwords
 from crawlers.frontier.base import Frontier
 from crawlers.outputs import Task
 from crawlers.runs.folder import RunFolder, read_params
@@ -48,8 +49,9 @@ class Crawl:
             self._services.policy.configure(settings)
             redis = sharing.connect_if_shared(settings, self._spider, life)
             self._open_run(shared=redis is not None)
+            logins = self._open_logins()
             self._open_passes(shared=redis is not None)
-            self._open_frontier(redis)
+            self._open_frontier(redis, logins)
             gc.set_threshold(10_000)
             self._spider.restore()
             self.frontier.tally()
@@ -151,6 +153,16 @@ class Crawl:
         life.at_end.callback(self._run.close)
         self._run.open(folder.path, shared=shared)
 
+    def _open_logins(self) -> UsedLogins:
+        settings, sessions = self._crawler.settings, self._services.policy.sessions
+        basic = passwords(settings, self._services.guard)
+        logins = UsedLogins(settings, self._run, sessions.logins() | basic)
+        logins.check_folder()
+        for login in basic:
+            logins.note(login)
+        sessions.on_use = logins.note
+        return logins
+
     def _open_passes(self, *, shared: bool) -> None:
         refresh = self._services.args.refresh
         if refresh or History(self._run.db).last_pass:
@@ -159,12 +171,14 @@ class Crawl:
             if refresh and passes.has_ended and not shared and not self._run.ledger.mark("shared name", ""):
                 passes.begin()
 
-    def _open_frontier(self, redis: Any) -> None:
+    def _open_frontier(self, redis: Any, logins: UsedLogins) -> None:
         services, spider, run = self._services, self._spider, self._run
         self.frontier, state = sharing.open_frontier(
             redis, self._crawler.settings, spider, run, self._life, self.passes
         )
         self._life.at_end.callback(self.frontier.close)
+        if self.frontier.shared:
+            logins.check_shared(state.memos)
         services.budget.open(state.counter)
         services.hosts.turns, services.memo.store = state.turns, state.memos
         services.collector.frontier = self.frontier

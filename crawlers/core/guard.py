@@ -15,6 +15,7 @@ from scrapy.settings import BaseSettings
 from crawlers.core.interruptions import UnknownHost
 from crawlers.errors import InputError, OutOfReach
 from crawlers.inputs.lists import read_urls
+from crawlers.utils.secrets import MASK
 from crawlers.web.urls import origin_of, resolve
 
 DNS_SECONDS = 300
@@ -60,6 +61,8 @@ class AddressGuard:
             self._starts.add(origin)
             self.start_origins.append(origin)
         if "@" in url and ((parts := URL(url)).username or parts.password):
+            if parts.password == MASK:  # as in a command that was copied from a report or from meta.json
+                raise InputError(f"the password for {origin_of(clean)} is given as {MASK}; put the real one back")
             login = f"{unquote(parts.username)}:{unquote(parts.password)}"
             self.logins[origin_of(clean)] = b"Basic " + b64encode(login.encode())
         return clean

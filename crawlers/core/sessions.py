@@ -4,7 +4,7 @@ No `Request` ever holds them, so nothing that stores, logs or records one can.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from http.cookiejar import Cookie, DefaultCookiePolicy
 from typing import Any
 
@@ -16,6 +16,7 @@ from scrapy.utils.httpobj import urlparse_cached
 
 from crawlers.core.guard import AddressGuard
 from crawlers.core.request_meta import VISIT
+from crawlers.core.used_logins import Login
 from crawlers.inputs.logins import HTTP_ONLY, SiteHeader, read_cookies, read_site_headers
 from crawlers.utils.secrets import conceal
 from crawlers.web.scope import is_public_suffix, site_of
@@ -67,6 +68,7 @@ class Sessions:
         self._starts_known = 0
         self._unused: dict[str, str] = {}
         self._secrets: set[bytes] = set()
+        self.on_use: Callable[[Login], None] = lambda login: None
 
     def configure(self, settings: BaseSettings) -> None:
         enabled = settings.getbool("COOKIES_ENABLED")
@@ -88,6 +90,11 @@ class Sessions:
             self._unused[""] = "COOKIES_FILE was not used: it has no unexpired cookie for the start URLs' pages."
         self._has_logins = bool(self._given or self._site_headers or self._start_headers)
 
+    def logins(self) -> set[Login]:
+        """Those that were given. `on_use` hears of each whenever it is sent."""
+        headers = {*map(_site_login, self._site_headers), *map(_default_login, self._start_headers)}
+        return headers | set(map(_cookie_login, self._given))
+
     def headers_for(self, request: Request) -> Headers:
         """What to send: the request's own headers, with the login and the cookies for its address."""
         if not (self._has_logins or self._keeps_all or self._needing or self._chains):
@@ -99,7 +106,10 @@ class Sessions:
         named = [header for header in self._site_headers if header.is_for(url)]
         for header in named:
             self._unused.pop(header.host, None)
-        for name, value in (self.start_headers(url) | {header.name: header.value for header in named}).items():
+            self.on_use(_site_login(header))
+        for name in (defaults := self.start_headers(url)):
+            self.on_use(_default_login(name))
+        for name, value in (defaults | {header.name: header.value for header in named}).items():
             if name == "Cookie":
                 cookies += Headers({name: value}).getlist(name)
             else:
@@ -110,6 +120,7 @@ class Sessions:
                 cookies = [*kept, *_other_cookies(cookies, kept[0])]
                 if self._given_for(url):
                     self._unused.pop("", None)
+                    self.on_use(_cookie_login(_domain_of(url)))
         if cookies:
             headers["Cookie"] = b"; ".join(cookies)
         return headers
@@ -227,6 +238,18 @@ class Sessions:
             for token in _TOKEN.findall(value):
                 conceal(token)
                 self._secrets.add(token.encode())
+
+
+def _cookie_login(domain: str) -> Login:
+    return Login(f"unexpired cookies for {domain}", "COOKIES_FILE")
+
+
+def _site_login(header: SiteHeader) -> Login:
+    return Login(f"the header {header.name} for {header.host}", "SITE_HEADERS")
+
+
+def _default_login(name: str) -> Login:
+    return Login(f"the header {name}", "DEFAULT_REQUEST_HEADERS")
 
 
 def _new_jar() -> CookieJar:

@@ -1,8 +1,12 @@
 import gzip
 import json
+from base64 import b64encode
 
 import pytest
+from scrapy.settings import Settings
 
+from crawlers.core.guard import AddressGuard
+from crawlers.core.used_logins import passwords
 from crawlers.errors import InputError
 from crawlers.inputs.logins import SiteHeader, read_cookies, read_site_headers
 from tests.catalog.pages import links
@@ -88,3 +92,65 @@ def test_a_header_keeps_to_its_host_and_to_https():
     assert all(map(header.is_for, ["https://example.org/", "https://www.example.org/"]))
     others = ["http://example.org/", "https://anexample.org/", "https://example.org:8443/", "https://example.org.test/"]
     assert not any(map(header.is_for, others))
+
+
+def members_only(hit):
+    is_member = any(secret in str(hit.headers) for secret in ("SECRET", b64encode(b"ann:SECRET").decode()))
+    return Reply(f"<p>Members</p>{links('/a', '/b', '/c')}" if is_member else "<p>Log in</p>")
+
+
+@pytest.mark.parametrize(
+    ("login", "advice"),
+    [
+        ({"COOKIES_FILE": "cookies.txt"}, "Give unexpired cookies for 127.0.0.1 in COOKIES_FILE."),
+        ({"SITE_HEADERS": "HOST X-Key: SECRET"}, "Give the header X-Key for HOST in SITE_HEADERS."),
+        ({"DEFAULT_REQUEST_HEADERS": '{"X-Key": "SECRET"}'}, "Give the header X-Key in DEFAULT_REQUEST_HEADERS."),
+        ({"TRUSTED_HOSTS": "http://ann:SECRET@HOST"}, "Give the password for http://HOST in its URL."),
+    ],
+)
+def test_a_crawl_does_not_go_on_without_its_login(serve, plain, tmp_path, login, advice):
+    site = serve(members_only)
+    (tmp_path / "cookies.txt").write_text(COOKIE)
+    host = site.url.removeprefix("http://")
+    login = {name: value.replace("HOST", host) for name, value in login.items()}
+    plain(site.url, max_pages=2, settings=login)
+    site.hits.clear()
+    refused = plain(site.url)
+    assert (refused.code, site.hits) == (2, []), refused.output
+    assert advice.replace("HOST", host) in refused.output and "FORGET_LOGINS" in refused.output
+    run = plain(site.url, settings=login)
+    assert ["Members" in item["body"] for item in run.items()] == [True] * 4
+    assert b"SECRET" not in everything_in(run.out)
+
+
+def test_a_refresh_needs_the_login_until_it_is_forgotten(serve, plain, tmp_path):
+    site = serve(members_only)
+    (tmp_path / "cookies.txt").write_text(COOKIE)
+    (tmp_path / "others.txt").write_text(COOKIE.replace("127.0.0.1", "other.test"))
+    unused = {"SITE_HEADERS": "unused.test X-Key: a"}
+    plain(site.url, settings={"COOKIES_FILE": "cookies.txt"} | unused)
+    refused = plain(site.url, refresh=1, settings={"COOKIES_FILE": "others.txt"})
+    assert refused.code == 2 and "SITE_HEADERS" not in refused.output
+    assert plain(site.url, settings={"FORGET_LOGINS": 1}).code == 0
+    assert "already finished" in plain(site.url).output
+
+
+def test_a_worker_does_not_join_without_the_login(serve, plain, redis_server):
+    site, shared = serve(members_only), {"REDIS_URL": redis_server.url}
+    login = shared | {"SITE_HEADERS": f"{site.url} X-Key: SECRET"}
+    plain(site.url, max_pages=2, settings=login)
+    refused = plain(site.url, out="other", settings=shared)
+    assert refused.code == 2 and "the shared crawl has used a login" in refused.output
+    assert ["Members" in item["body"] for item in plain(site.url, out="other", settings=login).items()] == [True] * 2
+
+
+def test_a_masked_password_is_not_sent(serve, plain):
+    site = serve(members_only)
+    run = plain(site.url.replace("//", "//ann:***@"))
+    assert (run.code, site.hits) == (2, []) and "put the real one back" in run.output
+
+
+def test_scrapys_basic_authentication_counts_as_a_login():
+    settings = Settings({"HTTPAUTH_USER": "ann", "HTTPAUTH_PASS": "SECRET"})
+    named = sorted(map(str, passwords(settings, AddressGuard(settings))))
+    assert named == ["the password in HTTPAUTH_PASS", "the user in HTTPAUTH_USER"]
