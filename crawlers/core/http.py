@@ -44,7 +44,7 @@ from crawlers.core.interruptions import (
 from crawlers.core.services import services_of
 from crawlers.core.signals import has_receivers, send
 from crawlers.core.slots import WORKING, most_connections
-from crawlers.core.tls import system_trust
+from crawlers.core.tls import system_trust, why_refused
 from crawlers.errors import TooLarge, Unusable
 from crawlers.web.compression import Corrupt, decompressed
 from crawlers.web.responses import STOPPED, headers_of, response_of
@@ -79,9 +79,10 @@ class HttpHandler(BaseDownloadHandler):
     async def download_request(self, request: Request) -> Response:
         proxy = request.meta.get("proxy")
         limit = request.meta.get("download_timeout", self._timeout)
+        trust = self._verify and (system_trust() if request.url.startswith("https:") else True)
         try:
             async with self._connections, asyncio.timeout(limit) as deadline:
-                return await self._exchange(request, proxy, deadline)
+                return await self._exchange(request, proxy, trust, deadline)
         except (aiohttp.ClientError, TimeoutError, ValueError) as error:
             setting = request.meta.get("timeout_setting", "DOWNLOAD_TIMEOUT")
             raise _explained(error, bool(proxy), limit, setting, _silence(request)) from error
@@ -90,8 +91,9 @@ class HttpHandler(BaseDownloadHandler):
         for session in self._sessions.values():
             await session.close()
 
-    async def _exchange(self, request: Request, proxy: str | None, deadline: asyncio.Timeout) -> Response:
-        trust = self._verify and (system_trust() if request.url.startswith("https:") else True)
+    async def _exchange(
+        self, request: Request, proxy: str | None, trust: ssl.SSLContext | bool, deadline: asyncio.Timeout
+    ) -> Response:
         started, sent = monotonic(), self._logins.headers_for(request)
         async with self._session(bool(proxy)).request(
             request.method,
@@ -246,10 +248,7 @@ async def _send_once(request: aiohttp.ClientRequest, handler: aiohttp.ClientHand
 def _explained(error: Exception, proxied: bool, limit: float, setting: str, silence: float) -> Unusable:
     match error:
         case aiohttp.ClientConnectorCertificateError(certificate_error=ssl.SSLCertVerificationError() as cause):
-            advice = "if you trust its issuer, add that to the system's certificates or name it in SSL_CERT_FILE"
-            return Unusable(
-                f"certificate refused: {getattr(cause, 'verify_message', cause)} ({advice})", retryable=True
-            )
+            return Unusable(f"certificate refused: {why_refused(cause)}", retryable=True)
         case aiohttp.ClientHttpProxyError(status=407):
             return ProxyDown("proxy refused us: HTTP 407, check its user name and password")
         case aiohttp.ClientHttpProxyError():

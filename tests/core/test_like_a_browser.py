@@ -277,8 +277,8 @@ def test_a_python_without_roots_trusts_what_the_system_trusts(serve, monkeypatch
     authority, sites = trustme.CA(), []
     authority.cert_pem.write_to_path(tmp_path / "system.pem")
     monkeypatch.setattr(openssl, "_CA_FILE_CANDIDATES", [str(tmp_path / "system.pem")])
-    for name in ("SSL_CERT_FILE", "SSL_CERT_DIR"):
-        monkeypatch.setenv(name, str(tmp_path / "absent"))
+    monkeypatch.setenv("SSL_CERT_FILE", "")
+    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path / "absent"))
     for issuer, name in ((authority, "127.0.0.1"), (authority, "other.test"), (trustme.CA(), "127.0.0.1")):
         issuer.issue_cert(name).configure_cert(tls := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER))
         sites.append(serve(tls=tls))

@@ -13,6 +13,7 @@ from scrapy.settings import Settings
 
 from crawlers.core.guard import is_public
 from crawlers.core.interruptions import ProxyDown
+from crawlers.core.tls import system_trust, why_refused
 from crawlers.errors import InputError, Unusable
 from crawlers.middlewares.proxies import DEAD_AFTER, ProxyMiddleware
 from crawlers.middlewares.proxy_addresses import proxy_for, read_proxies, read_proxy, read_variables
@@ -67,6 +68,35 @@ def test_a_certificate_of_unknown_origin_is_refused_and_the_way_to_trust_it_is_n
     assert (run.code, site.hits) == (1, [])
     assert "SSL_CERT_FILE" in run.output and "DOWNLOAD_VERIFY" not in run.output
     assert paths(plain(site.url, settings={"DOWNLOAD_VERIFY_CERTIFICATES": False}), site) == ["/"]
+
+
+def test_a_file_of_roots_is_used_or_its_fault_is_named(plain, serve, tmp_path):
+    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    site = serve({"/": "page"}, tls=tls)
+    (tmp_path / "root.der").write_bytes(ssl.PEM_cert_to_DER_cert(authority.cert_pem.bytes().decode()))
+    run = plain(site.url, env={"SSL_CERT_FILE": "absent.pem"})
+    assert (run.code, run.output) == (2, "Error: SSL_CERT_FILE: cannot read absent.pem: No such file or directory.\n")
+    assert paths(plain(site.url, env={"SSL_CERT_FILE": "root.der"}), site) == ["/"]
+
+
+@pytest.mark.parametrize("content", [b"", b"some words", trustme.CA().private_key_pem.bytes()])
+def test_a_file_with_no_certificate_is_refused(monkeypatch, tmp_path, content):
+    (tmp_path / "roots").write_bytes(content)
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "roots"))
+    with pytest.raises(InputError, match="is not a file of certificates"):
+        system_trust.__wrapped__()
+
+
+@pytest.mark.parametrize(
+    ("code", "variable", "end"),
+    [(20, "", "name it in SSL_CERT_FILE)"), (20, "a.pem", "a.pem, which SSL_CERT_FILE names)"), (10, "", "the cause")],
+)
+def test_a_refused_certificate_gets_only_advice_that_can_help(monkeypatch, code, variable, end):
+    monkeypatch.setenv("SSL_CERT_FILE", variable)
+    error = ssl.SSLCertVerificationError()
+    error.verify_code, error.verify_message = code, "the cause"
+    assert why_refused(error).endswith(end)
 
 
 def serve_proxy(serve, origin, pages):
