@@ -16,7 +16,11 @@ class ForageError(Exception):
     exit_code = 1
 
 
-class InputError(ForageError, ValueError):
+class DeadEnd(ForageError):
+    """The same command would end in the same way, so nothing advises running it again."""
+
+
+class InputError(DeadEnd, ValueError):
     """A mistake in an argument, a setting or a file that the user gave."""
 
     exit_code = 2

@@ -14,7 +14,7 @@ from scrapy.settings import BaseSettings
 
 from crawlers.core.spider import ForageSpider
 from crawlers.db.postgres import connection_parameters
-from crawlers.errors import ForageError
+from crawlers.errors import DeadEnd, ForageError
 from crawlers.outputs import Item
 from crawlers.runs.content import digest
 from crawlers.runs.history import Update
@@ -106,7 +106,7 @@ class PostgresPipeline(BatchedStore):
     def finish(self, folder: Path) -> None:
         if self._refused:
             key, reason = self._refused[0]
-            raise ForageError(
+            raise DeadEnd(
                 f"Postgres refused {len(self._refused):,} of the items and has all the others (see crawl.log; "
                 f"items.jl.gz has every one). The first was {key[:200]}: {reason}"
             )

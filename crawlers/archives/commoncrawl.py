@@ -11,7 +11,7 @@ import orjson
 
 from crawlers.archives.captures import Capture, Captures, best, key_of, respelling
 from crawlers.archives.records import UNLIMITED, ArchivedResponse, read_answer
-from crawlers.errors import ForageError, InputError, TooLarge, Unusable
+from crawlers.errors import DeadEnd, ForageError, InputError, TooLarge, Unusable
 from crawlers.web.urls import origin_of, resolve
 
 INDEX_URL = "https://index.commoncrawl.org"
@@ -106,7 +106,7 @@ class CommonCrawl:
         address = f"{self._service.data_url}/{quote(capture.file)}"
         reply = await self._get(address, range(capture.offset, capture.offset + capture.length))
         if reply.status == 200:
-            raise ForageError(f"{self._service.data_url} ignores byte ranges and sends whole archive files")
+            raise DeadEnd(f"{self._service.data_url} ignores byte ranges and sends whole archive files")
         if reply.status in (404, 410, 416):
             raise Unusable(
                 f"record missing: the data server responded with {reply.status} for {capture.file}", retryable=True
@@ -172,7 +172,7 @@ class CommonCrawl:
         said = _json(reply.body)
         message = said.get("message", said.get("error")) if isinstance(said, dict) else None
         if reply.status == 404 and message is None:
-            raise ForageError(f"{endpoint} is not an index: its 404 does not say that there are no captures")
+            raise DeadEnd(f"{endpoint} is not an index: its 404 does not say that there are no captures")
         if reply.status == 400 and not str(message).startswith(f"Page {query.get('page')} invalid"):
             raise Unusable("index refused the query: HTTP 400", retryable=True)
         return b""  # no captures, or a page past the last

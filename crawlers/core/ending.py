@@ -12,7 +12,7 @@ from crawlers.core.passes import Passes
 from crawlers.core.repeats import REPEATS
 from crawlers.core.services import Services
 from crawlers.db.sqlite import one
-from crawlers.errors import INTERRUPTED, POOR_RESULT, UNFINISHED, ForageError
+from crawlers.errors import INTERRUPTED, POOR_RESULT, UNFINISHED, DeadEnd, ForageError
 from crawlers.frontier.base import Frontier
 from crawlers.runs.addresses import LISTED_PER_RULE
 from crawlers.runs.ledger import OTHERS_PAGES, OWN_VISIT
@@ -23,9 +23,9 @@ _PAGES_TO_JUDGE = 20
 """A budget that ends before this many pages may simply have been too small to reach an item."""
 
 
-def way_to_go_on(services: Services) -> str:
+def way_to_go_on(services: Services, when: str = "To go on") -> str:
     out = f" with -a out={shlex.quote(str(services.run.path))}"
-    return f"To go on, run the same command again{'' if services.args.out else out}."
+    return f"{when}, run the same command again{'' if services.args.out else out}."
 
 
 def _own(counts: Counter[str]) -> Counter[str]:
@@ -45,10 +45,10 @@ class Ending:
     def say_error(services: Services) -> None:
         life = services.life
         assert life.error
-        again = (
-            f" Nothing stored is lost. {way_to_go_on(services)}" if life.opened and services.run.counts["pages"] else ""
-        )
-        life.say(f"Error: {str(life.error).rstrip('.')}.{again}")
+        said = [f"Error: {str(life.error).rstrip('.')}."]
+        if life.opened and services.run.counts["pages"] and not isinstance(life.error, DeadEnd):
+            said += ["Nothing stored is lost.", way_to_go_on(services, "Once the cause is mended")]
+        life.say(" ".join(said))
         life.exit_code = life.error.exit_code
 
     def how_it_ended(self) -> str:

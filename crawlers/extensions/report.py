@@ -17,6 +17,7 @@ from crawlers.core.hooks import SpiderHooks
 from crawlers.core.request_meta import VISIT
 from crawlers.core.services import Services, services_of
 from crawlers.core.signals import crawl_ended, crawl_opened
+from crawlers.errors import DeadEnd
 from crawlers.report import resuming
 from crawlers.report.cards import GENERAL_MARK, NOTES_MARK, OPENING_MARK
 from crawlers.runs.reader import RunReader
@@ -87,6 +88,7 @@ class WriteReport:
         notes = {
             "waits": [(host, time.time() + left, why) for host, left, why in hosts.waiting() if host in hosts.parked],
             "error": printable(str(services.life.error)) if services.life.error else None,
+            "dead end": isinstance(services.life.error, DeadEnd),
             "summary": list(map(printable, spider.summary())) if self._is_enabled else [],
             "side statuses": self._side_statuses + Counter(before.get("side statuses")),
         }

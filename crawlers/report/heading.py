@@ -96,6 +96,8 @@ def _steps(source: Source, state: str, met: Accounts, unread: Unread) -> Iterato
         for host, until, why in source.notes.get("waits", ()):
             yield f"{host} asks us to wait until {moment(datetime.fromtimestamp(until).astimezone())} ({why}).", ""
         yield sentences(waiting, "After the wait, this goes on:"), same
+    elif state == "error" and source.notes.get("dead end"):
+        yield "The same command is unlikely to help. The error says what to change.", ""
     elif state != "finished":
         when = "Once the cause is mended, this goes on:" if state == "error" else "This goes on:"
         yield sentences("Nothing stored is lost.", waiting, when), same

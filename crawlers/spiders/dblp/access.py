@@ -19,7 +19,7 @@ from crawlers.dblp.sources.mirror import Mirror
 from crawlers.dblp.sources.sparql import ENDPOINT, ENDPOINT_DELAY, Sparql
 from crawlers.dblp.state import GraphBuilder, url_of
 from crawlers.dblp.variables import Freshness
-from crawlers.errors import ForageError, TooLarge, Unusable
+from crawlers.errors import DeadEnd, TooLarge, Unusable
 from crawlers.middlewares.challenge import Challenged
 from crawlers.middlewares.robots import Disallowed
 from crawlers.outputs import Output, Save, Task
@@ -87,7 +87,7 @@ class Access:
     def stop_if_refused(self, url: str, reason: Unusable) -> None:
         if isinstance(reason, Disallowed | Challenged):
             others = " or ".join(text for name, text in _SOURCES.items() if name != self._spider.args.source)
-            raise ForageError(f"{url} is closed to crawlers ({reason}). In a new run folder, use {others}")
+            raise DeadEnd(f"{url} is closed to crawlers ({reason}). In a new run folder, use {others}")
 
     def progress(self) -> dict[str, object]:
         """A bar while the dump is being prepared, and else nothing."""

@@ -21,7 +21,7 @@ from crawlers.dblp.starting import find_pids, find_venue
 from crawlers.dblp.state import GraphBuilder
 from crawlers.dblp.variables import download_settings
 from crawlers.dblp.venues import Venues
-from crawlers.errors import ForageError, InputError, Unusable
+from crawlers.errors import DeadEnd, ForageError, InputError, Unusable
 from crawlers.outputs import Output, Task
 from crawlers.report.cards import Section, Source
 from crawlers.runs.folder import read_params
@@ -160,7 +160,10 @@ class DblpSpider(ForageSpider[DblpArguments]):
             failure = next((f"{key}: {reason}" for _, key, reason in self.builder.failures()), None)
             since = f" from {self.args.year} on" if self.args.year else ""
             since += f" up to {self.args.end_year}" if self.args.end_year else ""
-            raise ForageError(f"nothing was fetched: {failure or f'the venues have no volume{since}'}")
+            if failure:
+                raise ForageError(f"nothing was fetched: {failure}")
+            advice = "; give other years, in a new run folder" if since else ""
+            raise DeadEnd(f"nothing was fetched: the venues have no volume{since}{advice}")
         self._closing = write_results(self.folder, self._ranks, self.counts["dblp/selected"])
 
     @classmethod

@@ -13,7 +13,7 @@ from scrapy.http import Response
 
 from crawlers.core.interruptions import BadStatus
 from crawlers.core.response_policy import SoftNotFound
-from crawlers.errors import ForageError, OutOfReach, Unusable
+from crawlers.errors import DeadEnd, ForageError, OutOfReach, Unusable
 from crawlers.focus import wikipedia
 
 MAX_TITLES = 12
@@ -50,7 +50,7 @@ class WikipediaStarts:
             if best := await self._search(text, candidate):
                 break
         if not best:
-            raise ForageError(
+            raise DeadEnd(
                 f"Wikipedia ({', '.join(self.editions)}) has no article for these words; "
                 "name its edition with -a language=CODE, or give -a start_urls"
             )

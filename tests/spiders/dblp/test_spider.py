@@ -63,7 +63,7 @@ def test_a_mirror_with_a_kill_a_challenge_and_the_cache(crawl, serve, library, f
     stopped = crawl("DblpSpider", **arguments)
     assert stopped.code == 1
     assert all(words in stopped.output for words in ("bot challenge", "source=sparql", "source=dump"))
-    assert not (stopped.out / "graph.json").exists()
+    assert "same command" not in stopped.output and not (stopped.out / "graph.json").exists()
 
     site.pages["/pid/0/3.xml"] = pages["/pid/0/3.xml"]
     run = crawl("DblpSpider", **arguments)
@@ -86,6 +86,14 @@ def test_a_mirror_with_a_kill_a_challenge_and_the_cache(crawl, serve, library, f
     again = crawl("DblpSpider", out="again", env={"DBLP_CRAWLER_MAX_CACHE_DAYS_JOURNAL_LIST": 0}, **arguments)
     assert pairs(graph_of(again)) == pairs(graph)
     assert site.log == ["/db/conf/eccv/index.xml", "/pid/0/404.xml"]
+
+
+def test_years_with_no_volume_get_no_advice_to_run_the_command_again(crawl, serve, library):
+    site, settings = serve(library.pages()), {"REPORT_ENABLED": True}
+    run = crawl("DblpSpider", journal="conf/eccv", year=2030, source="pages", source_url=site.url, settings=settings)
+    told = "Error: nothing was fetched: the venues have no volume from 2030 on; give other years, in a new run folder."
+    assert (run.code, run.output.splitlines()[-1]) == (1, told)
+    assert "unlikely to help" in (run.out / "report.html").read_text()
 
 
 def test_robots_txt_stops_the_crawl_through_a_proxy_too(crawl, serve):
