@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawlers.web.boxes import is_text_box
+from crawlers.web.neighbours import remove_neighbour_links
 
 BODIES = (
     "[itemprop~=articleBody], .entry-content, .post-content, .post-body, .article-body, .article-content,"
@@ -76,6 +77,7 @@ def remove_clutter(root: LexborNode, heading: LexborNode | None) -> None:
         is_box = node.tag != "span" and (node.tag not in _HEADINGS or "class" in node.attrs)
         if is_box and node.mem_id not in needed and _COMMENTS.search(_TAXONOMY.sub("", _names(node))):
             node.decompose()  # First, since comments may be far longer than the post.
+    remove_neighbour_links(root)
     needed |= _mark_boxes(root)
     held = _running_text(root)
     marked = {above.mem_id for body in root.css(BODIES)[:50] if held[body.mem_id] for above in ancestry(body)}

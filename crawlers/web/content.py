@@ -6,6 +6,7 @@ from crawlers.web.about import language_of, published_on
 from crawlers.web.files import FilePage
 from crawlers.web.main_text import main_region
 from crawlers.web.markdown import markdown_of, to_markdown
+from crawlers.web.neighbours import remove_neighbour_links
 from crawlers.web.own_text import OwnText, own_region, own_text
 from crawlers.web.page import Page
 
@@ -44,8 +45,10 @@ def _is_manual(page: Page) -> bool:
 
 
 def _own_markdown(page: Page) -> str:
-    region = own_region(page.tree)
-    return markdown_of(region) if region is not None else ""
+    if (region := own_region(page.tree)) is None:
+        return ""
+    remove_neighbour_links(region)
+    return markdown_of(region)
 
 
 def _article(page: Page) -> tuple[str, str]:
