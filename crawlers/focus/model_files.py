@@ -105,10 +105,11 @@ def model_folder(model: Model) -> Path:
     return own
 
 
-def named_model_folder(name: str, files: list[str], needs: str = "*.json") -> Path:
+def named_model_folder(name: str, files: list[str], needs: list[str]) -> Path:
     """A folder that the user names, or else the hub client's copy of those of a repository's `files` that exist.
 
-    A copy that holds `needs` is used with no request, so a crawl goes on with the very model that it began with.
+    A copy that holds all of `needs` is used with no request. Another program may have left one that lacks some. That is
+    completed at its own revision, so a crawl goes on with the very model that it began with.
     """
     if Path(name).is_dir():
         return Path(name)
@@ -116,16 +117,19 @@ def named_model_folder(name: str, files: list[str], needs: str = "*.json") -> Pa
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
     repository = name if "/" in name else f"sentence-transformers/{name}"
+    copy = None
     with suppress(Exception):
-        folder = Path(snapshot_download(repository, allow_patterns=files, local_files_only=True))
-        if any(folder.rglob(needs)):
-            return folder
+        copy = Path(snapshot_download(repository, allow_patterns=files, local_files_only=True))
+    if copy and all(any(copy.rglob(each)) for each in needs):
+        return copy
     logger.info("Downloading the model %s from Hugging Face", repository)
     if not sys.stderr.isatty():
         disable_progress_bars()
     try:
-        return Path(snapshot_download(repository, allow_patterns=files))
+        return Path(snapshot_download(repository, allow_patterns=files, revision=copy.name if copy else None))
     except Exception as error:  # The hub's client passes on the errors of whichever HTTP library it uses.
+        if copy and any(copy.rglob("model.safetensors")):  # Not every model has all that is looked for.
+            return copy
         raise InputError(
             f"embeddings: {name} is no folder, and {repository} cannot be downloaded from Hugging Face "
             f"({type(error).__name__}). Check the name and the network"

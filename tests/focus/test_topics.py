@@ -236,6 +236,9 @@ def test_a_model_that_cannot_be_run_is_refused(model):
     (model / "model.safetensors").write_text("damaged")
     with pytest.raises(InputError, match="cannot load the model"):
         TopicGoal(topic="volcano", embeddings=str(model))
+    save_file({"first": WORDS, "second": WORDS}, model / "model.safetensors")
+    with pytest.raises(InputError, match=r"has no config\.json"):
+        TopicGoal(topic="volcano", embeddings=str(model))
     (model / "config.json").write_text('{"model_type": "mpnet"}')
     with pytest.raises(InputError, match="of the type mpnet"):
         TopicGoal(topic="volcano", embeddings=str(model))

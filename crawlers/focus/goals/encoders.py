@@ -55,7 +55,10 @@ class Encoder:
             longest = _settings(folder, "sentence_bert_config.json").get("max_seq_length")
             self._window = min(TOKENS, longest or TOKENS, config["max_position_embeddings"])
         else:
-            (self._table,) = load_file(files / "model.safetensors").values()
+            tables = load_file(files / "model.safetensors")
+            if len(tables) > 1 and not config:
+                raise InputError(f"embeddings: {folder} has no config.json")
+            (self._table,) = tables.values()
         self._pools_first = _settings(folder, "1_Pooling/config.json").get("pooling_mode_cls_token", False)
         self._centre = unit(np.sum([self._vector(text) for text in _ASSORTED], axis=0))
 
@@ -86,8 +89,8 @@ class Encoder:
 
 def load_encoder(name: str) -> Encoder:
     """`name` is a folder, or a repository on Hugging Face."""
-    _check_kind(name, named_model_folder(name, _SHAPE))  # before the weights are downloaded
-    folder = named_model_folder(name, [*_SHAPE, *_FILES], needs="model.safetensors")
+    _check_kind(name, named_model_folder(name, _SHAPE, ["modules.json"]))  # before the weights are downloaded
+    folder = named_model_folder(name, [*_SHAPE, *_FILES], ["tokenizer.json", "model.safetensors"])
     try:
         return Encoder(folder)
     except InputError:
