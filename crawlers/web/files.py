@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 from html import escape
 from typing import Literal, TypeAlias
+from zlib import crc32
 
 from scrapy.http import Response, TextResponse
 
@@ -18,6 +19,8 @@ from crawlers.web.rst import rst_to_html
 Format: TypeAlias = Literal["html", "pdf", "markdown", "rst", "text"]
 
 MAX_MARKDOWN_LENGTH = 5_000_000
+JUDGED_TEXT_LENGTH = 2_000_000
+"""How much of a plain text file makes its page. Parsing a page and listing its words take forty times its size."""
 
 _TYPES: dict[str, Format] = {
     "application/pdf": "pdf",
@@ -101,7 +104,7 @@ def page_of_text(url: str, form: Format, text: str, title: str = "") -> Page:
         return _from_markdown(url, text)
     if form == "rst":
         return FilePage(url, form, text, rst_to_html(text, url))
-    return FilePage(url, form, text, _paragraphs(text) if form == "pdf" else f"<pre>{escape(text)}</pre>", title)
+    return FilePage(url, form, text, _paragraphs(text) if form == "pdf" else _preformatted(text), title)
 
 
 def _from_markdown(url: str, text: str) -> FilePage:
@@ -113,6 +116,13 @@ def _from_markdown(url: str, text: str) -> FilePage:
     fields = {name: value.strip() for name, _, value in _FIELD.findall(front[2])} if front else {}
     body = MarkdownIt("commonmark").enable("table").render(text[front.end() if front else 0 :])
     return FilePage(url, "markdown", text, body, fields.get("title", ""), parse_date(fields.get("date", "")))
+
+
+def _preformatted(text: str) -> str:
+    """A checksum stands for the rest of a long text, so that files which only begin alike are no copies."""
+    if len(text) > JUDGED_TEXT_LENGTH:
+        text = f"{text[:JUDGED_TEXT_LENGTH]}\n{crc32(text.encode(errors='replace'))}"
+    return f"<pre>{escape(text)}</pre>"
 
 
 def _paragraphs(text: str) -> str:

@@ -132,3 +132,10 @@ def test_a_cell_that_spans_more_columns_than_there_are_adds_none():
     page = Page("http://a.test/", f"<article><p>{'The lava flows down the hill. ' * 20}<table>{rows}</table></article>")
     table = "| Name | Height |\n| --- | --- |\n| Italy | |\n| Etna | 3,357 m |"
     assert main_content(page).markdown.replace("|  |", "| |").endswith(table)
+
+
+def test_a_long_text_file_is_judged_by_its_start_and_kept_whole(monkeypatch):
+    monkeypatch.setattr("crawlers.web.files.JUDGED_TEXT_LENGTH", len(PROSE))
+    one, other = (page_of(response(PROSE + end, "text/plain"), URL) for end in ("Terns.", "Auks."))
+    assert "Terns" not in one.text and one.text != other.text
+    assert main_content(one).markdown == f"{PROSE}Terns."
