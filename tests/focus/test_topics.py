@@ -210,6 +210,13 @@ WORDS = np.array([[1, -1, 0, 0], [0, 0, 9, -9], [0, 0, 9, -9], [9, 9, -9, -9]], 
 GERMAN = {"/v": article("Vulkan", "Der Vulkan und der Vulkan"), "/k": article("Kuchen", "Der Kuchen und der Kuchen")}
 
 
+def test_a_table_of_contents_under_its_heading_is_no_find():
+    entries = "".join(f'<li><a href="/v{number}">Volcano {number}</a>' for number in range(6))
+    pages = site_pages() | {"/toc": f'<title>Volcanoes</title><h1>Volcanoes</h1><ul class="toc">{entries}</ul>'}
+    verdict = verdicts(TopicGoal(topic="volcanoes"), pages)["/toc"]
+    assert not verdict.relevant and verdict.reason.startswith("a list of links")
+
+
 def test_a_static_model_in_a_folder_finds_pages_in_another_language(model):
     save_file({"embeddings": WORDS}, model / "model.safetensors")
     assert finds(TopicGoal(topic="volcano", embeddings=str(model)), GERMAN) == {"/v"}

@@ -41,16 +41,21 @@ def evidence_of(page: Page, goal: Goal, assessment: Assessment, extras: object =
     _, about, note, weight, vector, closeness, words = assessment
     if not goal.wants_prose:
         return Evidence(about, weight, note, vector, closeness, 0.0, _address(page), b"", record_digest(extras))
-    own = own_text(page)
-    # A short note with a few links is no list.
-    link_share = own.link_share if len(page.links) >= _FEW_LINKS or own.link_share >= _ONLY_LINKS else 0.0
-    sketch = _sketch(own.text) if about else b""
-    return Evidence(about, weight, note, vector, closeness, link_share, _address(page), sketch, words=words)
+    sketch = _sketch(own_text(page).text) if about else b""
+    return Evidence(about, weight, note, vector, closeness, _link_share(page), _address(page), sketch, words=words)
 
 
 def may_be_relevant(assessment: Assessment, goal: Goal) -> bool:
     """Whether the page could count as found, whatever is learned from the others."""
     return assessment.about >= (goal.relevant if assessment.vector is None else OFF_TOPIC)
+
+
+def _link_share(page: Page) -> float:
+    own = own_text(page)
+    if len(page.links) < _FEW_LINKS:  # A short note with a few links is no list.
+        return own.link_share if own.link_share >= _ONLY_LINKS else 0.0
+    # A table of contents is left out of the own text as a menu is, and a page that has no more keeps only its headings.
+    return 1.0 if own.headings and own.text == "\n".join(own.headings) else own.link_share
 
 
 def _address(page: Page) -> str:
