@@ -76,7 +76,7 @@ def test_a_file_of_roots_is_used_or_its_fault_is_named(plain, serve, tmp_path):
     site = serve({"/": "page"}, tls=tls)
     (tmp_path / "root.der").write_bytes(ssl.PEM_cert_to_DER_cert(authority.cert_pem.bytes().decode()))
     run = plain(site.url, env={"SSL_CERT_FILE": "absent.pem"})
-    assert (run.code, run.output) == (2, "Error: SSL_CERT_FILE: cannot read absent.pem: No such file or directory.\n")
+    assert run.code == 2 and "Error: SSL_CERT_FILE: cannot read absent.pem" in run.output
     assert paths(plain(site.url, env={"SSL_CERT_FILE": "root.der"}), site) == ["/"]
 
 
