@@ -23,10 +23,10 @@ def test_a_small_budget_gives_whole_items_and_a_larger_one_the_rest(serve, crawl
 def test_items_of_start_wait_for_their_files(serve, crawl):
     site = gallery(serve)
     options = {"site": site.url, "settings": MEDIA | {"TRUSTED_HOSTS": site.url}}
-    first = crawl("listed", max_pages=3, **options)
+    first = crawl("listed_files", max_pages=3, **options)
     assert [len(item["files"]) for item in first.items()] == [1] * 3, first.output
     assert (first.code, "budget of 3 requests" in first.output) == (0, True), first.output
-    rest = crawl("listed", max_pages=100, **options)
+    rest = crawl("listed_files", max_pages=100, **options)
     assert [(item["number"], len(item["files"])) for item in rest.items()] == [(n, 1) for n in range(5)], rest.output
 
 

@@ -24,7 +24,7 @@ class Pictured(ForageSpider):
 
 
 class Listed(ForageSpider):
-    name = "listed"
+    name = "listed_files"
     custom_settings: ClassVar = {"ITEM_PIPELINES": {"scrapy.pipelines.files.FilesPipeline": 1}, "FILES_STORE": "files"}
 
     async def start(self):
