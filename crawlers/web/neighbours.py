@@ -16,7 +16,8 @@ _NOUN = (
     r"|articolo|bericht|wpis|inlägg|запись|статья|пост|страница"
 )
 _LABEL = rf"(?:(?:{_NOUN}) )?(?:{_WAY})(?: (?:{_NOUN}))?"
-_ONLY_LABELS = re.compile(rf"\W*+(?:{_LABEL}\W*+){{0,2}}", re.IGNORECASE)
+_MARKS = r"[^\w()=;{}]*+"
+_ONLY_LABELS = re.compile(rf"{_MARKS}(?:{_LABEL}{_MARKS}){{0,2}}", re.IGNORECASE)
 _LABELLED_LINK = re.compile(rf"\W*+{_LABEL} ?[:：→»›]|[←«‹] ?{_LABEL}\b", re.IGNORECASE)
 _NAME = re.compile(
     r"(?:^|[\s_-])(?:post|link|nav)?(?:prev(?:ious)?|next|older|newer|adjacent){1,2}(?:posts?|links?|page|nav)?"
@@ -24,6 +25,8 @@ _NAME = re.compile(
     re.IGNORECASE,
 )
 _INLINE = {"a", "span", "b", "strong", "i", "em", "small", "font", "code", "sup", "sub"}
+_OF_CONTENT = {"img", "h1", "dt", "code", "tt", "var"}
+"""A manual may define something named `next`."""
 _MOST_LINKS = 4
 _MOST_NODES = 80
 
@@ -60,7 +63,7 @@ def _leads_to_neighbour(node: LexborNode) -> bool | None:
     linked = {part.mem_id for link in links for part in link.traverse(include_text=True)}
     rest = [part for part in parts if part.mem_id not in linked]
     labels = " ".join(" ".join(part.text() for part in rest if part.is_text_node).split())
-    if not _ONLY_LABELS.fullmatch(labels) or any(part.tag in ("img", "h1") for part in rest):
+    if not _ONLY_LABELS.fullmatch(labels) or any(part.tag in _OF_CONTENT for part in rest):
         return None
     names = (part.attrs.get(name) or "" for part in parts if part.is_element_node for name in ("class", "id", "rel"))
     return (

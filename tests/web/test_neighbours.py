@@ -38,6 +38,9 @@ def test_previous_and_next_links_are_no_part_of_the_text(links):
         f"<p>Next, we look at {A} and what they eat.</p>",
         f'<ul><li><a href="https://a.test/">Next.js</a><li><a href="https://b.test/">Next</a><li>{A}</ul>',
         f'<ul class="preview"><li>{A}</ul>',
+        f'<div class="signature">{A} next()</div>',
+        f"<dl><dt>next: {A}</dt></dl>",
+        f"<p><code>previous</code> {A}</p>",
     ],
 )
 def test_the_authors_own_links_stay(own):
