@@ -1,10 +1,10 @@
 """What is a page's own, apart from menus, sidebars and previous and next links. Cheap enough for every page."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
-from html import unescape
 from operator import itemgetter
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -37,7 +37,9 @@ _BLOCK = re.compile(
     r"</?(?:p|div|li|br|t[rdh]|d[dtl]|h[1-6r]|[uo]l|pre|table|section|article|blockquote|header|footer|aside|nav|main"
     r"|figure|figcaption|caption|details|summary|address|form|fieldset|center)(?: [^>]*+)?>"
 )
-_TAG = re.compile(r"<!--.*?-->|<[^>]*+>", re.DOTALL)
+_TAGS = re.compile(r"<(?:!--.*?-->|[^>]*+>)(?:<[^!>][^>]*+>)*+", re.DOTALL)
+_ESCAPED = (("&nbsp;", " "), ("&lt;", "<"), ("&gt;", ">"), ("&amp;", "&"))
+"""All that the parser escapes in a text."""
 _BREAK = "\x00"  # The parser lets none through.
 _MOST = 0.6
 
@@ -70,8 +72,10 @@ def _read(region: LexborNode | None) -> OwnText:
 
 def text_of(html: str) -> str:
     """A line for each block of HTML that the parser wrote."""
-    words = " ".join(unescape(_TAG.sub("", _BLOCK.sub(_BREAK, html))).split())
-    return "\n".join(filter(None, map(str.strip, words.split(_BREAK))))
+    text = _TAGS.sub("", _BLOCK.sub(_BREAK, html))
+    for reference, character in _ESCAPED:
+        text = text.replace(reference, character)
+    return "\n".join(filter(None, map(str.strip, " ".join(text.split()).split(_BREAK))))
 
 
 def own_region(tree: LexborHTMLParser) -> LexborNode | None:
@@ -80,7 +84,15 @@ def own_region(tree: LexborHTMLParser) -> LexborNode | None:
         return None
     mains = [(len(node.text().strip()), node) for node in body.css(_MAIN)[:20] if "hidden" not in node.attrs]
     size, main = max(mains, key=itemgetter(0), default=(0, body))
-    region = (main if size else body).clone()
+    whole = main if size else body
+    with _taken_out(_clutter_in(whole)):  # It is most of most pages, and copying it costs more than parsing it did.
+        region = whole.clone()
+    for node in reversed(region.css(_NEVER)):
+        node.decompose(recursive=False)
+    return region
+
+
+def _clutter_in(region: LexborNode) -> list[LexborNode]:
     heading, prose = region.css_first("h1"), cache(partial(_prose, region))
     clutter = []
     # Most elements of most pages lie in their menus, so nothing below an element that goes is looked at.
@@ -93,11 +105,24 @@ def own_region(tree: LexborHTMLParser) -> LexborNode | None:
                     clutter.append(node)
             elif tag not in _NOT_SEARCHED and (depth < _LAYOUT_DEPTH or tag != "table"):
                 waiting.append((node, depth + 1))
-    for node in clutter:
-        node.decompose(recursive=False)
-    for node in reversed(region.css(_NEVER)):
-        node.decompose(recursive=False)
-    return region
+    return clutter
+
+
+@contextmanager
+def _taken_out(nodes: list[LexborNode]) -> Iterator[None]:
+    """None of them may lie inside another. Afterwards the tree is as it was."""
+    places = []
+    try:
+        for node in nodes:
+            places.append((node, node.parent, node.next))
+            node.decompose(recursive=False)
+        yield
+    finally:
+        for node, parent, after in reversed(places):
+            if after is not None:
+                after.insert_before(node, move=True)
+            elif parent is not None:
+                parent.insert_child(node, move=True)
 
 
 def _is_clutter(node: LexborNode) -> bool:

@@ -39,7 +39,7 @@ def parse_html(html: str) -> LexborHTMLParser:
     if len(html) > _HARMLESS_LENGTH and _CROWDED_TAG.search(html):
         raise Unusable(f"too many attributes: a tag has more than {MAX_ATTRIBUTES:,}")
     if is_confined() or not may_copy(html, _COPIED_BYTES / max(tags, 1)):
-        return _checked(html)
+        return _checked(html, tags)
     memory = _COPIED_BYTES + _TRIAL_BYTES_A_TAG * tags + _TRIAL_BYTES_A_CHARACTER * len(html)
     try:
         call_apart(_try, html, Limits(_TRIAL_SECONDS, memory))
@@ -49,11 +49,11 @@ def parse_html(html: str) -> LexborHTMLParser:
 
 
 def _try(html: str) -> None:
-    _checked(html)
+    _checked(html, html.count("<"))
 
 
-def _checked(html: str) -> LexborHTMLParser:
-    if html.count("<") > _HARMLESS_TAGS:
+def _checked(html: str, tags: int) -> LexborHTMLParser:
+    if tags > _HARMLESS_TAGS:
         _check_nesting(html)
     return parse_again(html)
 
