@@ -1,6 +1,5 @@
 """A link model as it is kept in a `Q-*.npz` file."""
 
-import heapq
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Self
@@ -36,8 +35,8 @@ class Model:
 
     @classmethod
     def of(cls, weights: Floats, labels: dict[str, float], topic: Topic, tuning: Tuning, steps: int) -> Self:
-        strongest = heapq.nlargest(MAX_LABELS, sorted(labels.items()), key=lambda pair: abs(pair[1]))
-        kept = {label: round(weight, 6) for label, weight in strongest if abs(weight) > 1e-6}
+        strongest = sorted(sorted(labels), key=lambda label: -abs(labels[label]))[:MAX_LABELS]
+        kept = {label: round(labels[label], 6) for label in strongest if abs(labels[label]) > 1e-6}
         switches = {name: getattr(tuning, name) for name in SWITCHES}
         return cls(weights[1 : 1 + layout.FIXED].copy(), kept, topic.words, topic.avoid, switches, steps)
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from crawlers.focus.embeddings import Floats
+from crawlers.focus.learning import schedule
 from crawlers.focus.learning.archive import read_archive, write_archive
 from crawlers.focus.learning.curiosity import PAYS, Curiosity
 from crawlers.focus.learning.features import Features
@@ -31,14 +32,12 @@ STATE_FORMAT = 2
 POWER = 1.7
 """Rewards are raised to this power: one page right on the topic is worth more than two that touch on it."""
 
-_FIT_EVERY, _SETTLED = (2, 500), 600
-"""Steps between fits: a twentieth of those so far, and more past `_SETTLED` steps, within these bounds."""
-_PROMPT_STEPS, _LONGEST_WAIT = 200, 50
-"""Each time that this many steps have passed, news about known links may wait one step longer, up to so many."""
+_PLENTY = 200
+"""New links wait for their scores only while so many others have theirs."""
 _FEW_FINDS = 20
 _DOUBT = 10.0
 _NEXT_IN_LINE = 60
-"""So many of the best links are scored again with that news."""
+"""So many of the best links are scored again with the news about known links."""
 _MAX_TAKEN = 1000
 _CHUNK = 1024
 _ALWAYS_RESCORED, _TURNS = 500, 8
@@ -52,6 +51,18 @@ class Candidate(NamedTuple):
     parent: str
     depth: int
     score: float
+
+
+class _Page(NamedTuple):
+    """A step whose links have their rows, and are yet to be scored."""
+
+    row: int
+    step: Step
+    is_news: bool
+    cited: Rows
+    links: int
+    """How many it has, with those that have no row."""
+    new: Rows
 
 
 class Policy:
@@ -69,6 +80,7 @@ class Policy:
         self._promises = Promises(self.table)
         self._queue = HostQueue(tuning.balancing_temperature, self._random)
         self._fitted_at = self._tidied_at = self._fits = 0
+        self._unscored: list[_Page] = []
 
     def learn(self, step: Step) -> list[Candidate]:
         """Take in what came of a link, chosen here or not. Returns the links that are new."""
@@ -83,16 +95,16 @@ class Policy:
         table.reward[row], table.state[row] = gain, LEARNED
         if is_news:
             self.learner.remember(row)
-            if self.tuning.learn:
-                self.signals.families.note_learned(np.array([row]))
-        new = self._see(step, gain)
-        topical = float(self.topic.read(step.title).match[MEANING])
-        table.gain[row] = gain + self._curiosity.gain(len(new), topical)
-        if len(new):
-            best = new[np.argsort(-self._queue.priority[new], kind="stable")[:CHILDREN]]
-            table.children[row, : len(best)] = best + 1
+        page, is_index = self._see(step, row, is_news=bool(is_news))
+        self._unscored.append(page)
+        new = page.new
         waited = self.steps - self._fitted_at
-        if waited >= min(max(self._slowed(20), _FIT_EVERY[0]), _FIT_EVERY[1]) or (waited > 1 and self._is_rare(gain)):
+        fits = waited >= schedule.steps_to_fit(self.steps) or (waited > 1 and self._is_rare(gain))
+        has_news = is_index or self.steps % schedule.steps_to_news(self.steps) == 0
+        if not (fits or has_news) and self._may_wait(gain):
+            return [link._replace(score=table.worth.item(row)) for link in self._candidates(new)] if len(new) else []
+        self._score_new(with_news=has_news)
+        if fits:
             self._fit()
         return self._candidates(new) if len(new) else []
 
@@ -171,6 +183,7 @@ class Policy:
         return Model.of(self.learner.online, learned, self.topic, self.tuning, self.steps)
 
     def save(self) -> bytes:
+        self._score_new()
         learner, buffer = self.learner, io.BytesIO()
         state = {"steps": self.steps, "fitted_at": self._fitted_at, "switched_at": learner.switched_at}
         values = self.table.state_to_save() | state | {"replay": learner.replay}
@@ -217,14 +230,15 @@ class Policy:
             self._queue.take(row)
         return row
 
-    def _see(self, step: Step, gain: float) -> Rows:
-        """Add a page's evidence to the links on it. Returns the rows that are new."""
+    def _see(self, step: Step, page_row: int, *, is_news: bool) -> tuple[_Page, bool]:
+        """Take in the links on a page, and say whether it is a search index."""
         table, first_new = self.table, len(self.table)
         cited: dict[int, None] = {}
         without_row, is_index = 0, False
         for link in step.links:
             url = url_of(link)
-            row = table.rows.get(key := canonical(url))
+            if (row := table.rows.get(key := url)) is None:
+                row = table.rows.get(key := canonical(url))
             if not isinstance(link, str):
                 row = self._add(key, url, step.url, step.depth + 1) if row is None else row
                 table.heard[row] |= anchor_bit(link[1])
@@ -235,30 +249,44 @@ class Policy:
                 without_row += 1
             else:
                 cited[row] = None
-        new = np.arange(first_new, len(table))
-        if cited:
-            rows = np.fromiter(cited, np.intp, len(cited))
-            table.depth[rows] = np.minimum(table.depth[rows], step.depth + 1)
-            self.features.cite(rows, step.url, gain, step.title, len(cited) + without_row)
-        if len(new):
+        if len(new := np.arange(first_new, len(table))):
             self._queue.extend(table.urls)
-            self.signals.families.note_new(new)
-        if is_index or self.steps % (1 + min(self._slowed(_PROMPT_STEPS), _LONGEST_WAIT)) == 0:
-            outdated = np.flatnonzero(table.outdated[: len(table)] & (table.state[: len(table)] == WAITING))
-            self._refresh(np.union1d(outdated, self._queue.best(_NEXT_IN_LINE)))
-        else:
-            self._refresh(new)
-        return new
+        rows = np.fromiter(cited, np.intp, len(cited))
+        return _Page(page_row, step, is_news, rows, len(rows) + without_row, new), is_index
+
+    def _may_wait(self, gain: float) -> bool:
+        is_due = gain >= PAYS or len(self._unscored) >= schedule.pages_scored_together(self.steps)
+        return not is_due and self._queue.waiting >= _PLENTY
+
+    def _score_new(self, *, with_news: bool = False) -> None:
+        """`with_news`, also the links that more has been heard of, and the next in line."""
+        table, pages, self._unscored = self.table, self._unscored, []
+        if not pages:
+            return
+        for row, step, _, cited, links, new in pages:
+            gain = table.reward.item(row)
+            if len(cited):
+                table.depth[cited] = np.minimum(table.depth[cited], step.depth + 1)
+                self.features.cite(cited, step.url, gain, step.title, links)
+            topical = float(self.topic.read(step.title).match[MEANING])
+            table.gain[row] = gain + self._curiosity.gain(len(new), topical)
+        if self.tuning.learn and (learned := [page.row for page in pages if page.is_news]):
+            self.signals.families.note_learned(np.array(learned))
+        if len(rows := np.concatenate([page.new for page in pages])):
+            self.signals.families.note_new(rows)
+        if with_news:
+            rows = np.union1d(np.flatnonzero(table.outdated[: len(table)]), self._queue.best(_NEXT_IN_LINE))
+        self._refresh(rows[table.state[rows] == WAITING])
+        for row, *_, new in pages:
+            if len(new):
+                best = new[np.argsort(-self._queue.priority[new], kind="stable")[:CHILDREN]]
+                table.children[row, : len(best)] = best + 1
 
     def _is_rare(self, gain: float) -> bool:
         """Whether the page is one of the first few to pay so well. Each of those is worth a fit of its own."""
-        if self.steps < _PROMPT_STEPS or gain < PAYS:
+        if self.steps < schedule.PROMPT_STEPS or gain < PAYS:
             return False
         return int(np.count_nonzero(self.table.reward[: len(self.table)] >= gain / 2)) <= _FEW_FINDS
-
-    def _slowed(self, per: int) -> int:
-        """One for each `per` steps so far, and more once one page changes little of what was learned."""
-        return self.steps * max(self.steps, _SETTLED) // (per * _SETTLED)
 
     def _refresh(self, rows: Rows) -> None:
         for part in _chunks(rows):
@@ -307,6 +335,7 @@ class Policy:
         self._score(self.table.in_state(WAITING))
 
     def best_first(self) -> Rows:
+        self._score_new()
         rows = self.table.in_state(WAITING)
         return rows[np.argsort(-self._queue.priority[rows], kind="stable")]
 

@@ -95,6 +95,10 @@ class HostQueue:
         self.priority[rows] = priorities
         np.maximum.at(self._ceiling, self._host[rows], priorities)
 
+    @property
+    def waiting(self) -> int:
+        return int(np.count_nonzero(self.priority > -np.inf))
+
     def best(self, count: int) -> Rows:
         """That many of the best waiting rows, in no order."""
         rows = np.argpartition(-self.priority, min(count, len(self.priority) - 1))[:count]
@@ -135,7 +139,7 @@ class HostQueue:
 
     def _is_outdone(self, priority: float, hosts: list[int], budget: float) -> bool:
         """Whether the hosts have so many clearly better links that the budget would never reach this one."""
-        if not hosts or np.count_nonzero(self.priority > -np.inf) <= budget:
+        if not hosts or self.waiting <= budget:
             return False
         better = self._host[self.priority > priority + self._temperature]
         return bool(np.isin(better, hosts).sum() >= max(1, budget * _KNOWN_SHARE))

@@ -45,12 +45,12 @@ def sight(
     sightings: list[Sighting] = []
     unread: list[str] = []
     known: dict[str, tuple[int, int] | None] = {}
-    read = 0
+    read, rows = 0, table.rows
     for url, link in links:
-        key = canonical(url)
+        key = url if url in rows else canonical(url)
         first = key not in known
         if first:
-            if (row := table.rows.get(key)) is not None:
+            if (row := rows.get(key)) is not None:
                 if table.state.item(row) != WAITING:
                     known[key] = None
                     sightings.append(url)

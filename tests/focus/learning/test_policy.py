@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from crawlers.focus.learning import policy as policies
-from crawlers.focus.learning import sightings
+from crawlers.focus.learning import schedule, sightings
 from crawlers.focus.learning.policy import Policy
 from crawlers.focus.learning.topic import Topic
 from crawlers.focus.learning.tuning import Tuning
@@ -238,3 +238,31 @@ def test_a_restored_policy_still_shuns_the_site_that_did_not_pay():
         visit(first, f"http://dry.test/unlinked-{number}", page(f"Page {number}"))
     second.restore(first.save())
     assert sum("dry.test" in second.choose(lambda host: True).url for _ in range(50)) < 5
+
+
+def late_in_a_crawl(monkeypatch):
+    """With no fit and no news due for many steps, and plenty of links waiting."""
+    monkeypatch.setattr(schedule, "steps_to_fit", lambda steps: 1000)
+    policy = make(["volcano"])
+    visit(policy, f"{SITE}/", page("Home", [(f"/{number}", "a list") for number in range(300)]))
+    policy.steps = 51 * 50
+    return policy
+
+
+def test_late_in_a_crawl_a_good_link_on_a_dull_page_waits_for_only_a_few_pages(monkeypatch):
+    policy = late_in_a_crawl(monkeypatch)
+    (new,) = visit(policy, f"{SITE}/0", page("List", [("/hot", "volcano")]))
+    assert np.isfinite(new.score)
+    assert f"{SITE}/hot" in walk(policy, {}, [], 8)
+
+
+def test_links_that_await_their_scores_are_saved_and_never_offered_twice(monkeypatch):
+    policy, restored = late_in_a_crawl(monkeypatch), make(["volcano"])
+    visit(policy, f"{SITE}/0", page("List", [("/hot", "volcano"), ("/done", "volcano")]))
+    visit(policy, f"{SITE}/done", page("Done"))
+    restored.restore(policy.save())
+    for each in (policy, restored):
+        waiting = [link.url for link in each.queue() if np.isfinite(link.score)]
+        assert (waiting[0], len(waiting)) == (f"{SITE}/hot", 300)
+        assert each.choose(lambda host: True).url == f"{SITE}/hot"
+        assert each.choose(lambda host: True).url != f"{SITE}/done"
