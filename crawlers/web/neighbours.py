@@ -6,7 +6,8 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 _WAY = (
-    r"prev(?:ious)?(?:ly)?|next|older|newer|earlier|later|vorherige[rs]?|voriger?|nächste[rs]?|ältere[rs]?|neuere[rs]?"
+    r"prev(?:ious)?|next|older|newer|(?:earlier|later)(?= \w)|vorherige[rs]?|voriger?|nächste[rs]?"
+    r"|ältere[rs]?|neuere[rs]?"
     r"|zurück|weiter|précédente?|suivante?|anterior|siguiente|próxim[oa]|seguinte|precedente|successiv[oa]|vorige"
     r"|volgende|poprzedni[ae]?|następn[aey]|föregående|nästa|предыдущ\w\w|следующ\w\w|назад|далее"
     r"|前の記事|次の記事|前の投稿|次の投稿|前へ|次へ|上一[篇页頁]|下一[篇页頁]|이전 ?글|다음 ?글"
@@ -16,15 +17,22 @@ _NOUN = (
     r"|articolo|bericht|wpis|inlägg|запись|статья|пост|страница"
 )
 _LABEL = rf"(?:(?:{_NOUN}) )?(?:{_WAY})(?: (?:{_NOUN}))?"
-_MARKS = r"[^\w()=;{}]*+"
+_MARKS = r"[^\w()=;{}.!?]*+"
+"""Not those of code or of a sentence."""
 _ONLY_LABELS = re.compile(rf"{_MARKS}(?:{_LABEL}{_MARKS}){{0,2}}", re.IGNORECASE)
 _LABELLED_LINK = re.compile(rf"\W*+{_LABEL} ?[:：→»›]|[←«‹] ?{_LABEL}\b", re.IGNORECASE)
+_PART = (
+    r"posts?|links?|page|nav\w*|article|entry|story|chapter|item|title|label|text|button|btn|area|box|wrap\w*|container"
+)
 _NAME = re.compile(
-    r"(?:^|[\s_-])(?:post|link|nav)?(?:prev(?:ious)?|next|older|newer|adjacent){1,2}(?:posts?|links?|page|nav)?"
-    r"(?:$|[\s_-])|post[_-]?nav",
+    r"(?:^|[\s_-])(?:post|link|nav)?(?:prev(?:ious)?|next|older|newer|adjacent){1,2}"
+    rf"(?:[_-]*(?:{_PART})){{0,3}}(?:$|\s)|post[_-]?nav",
     re.IGNORECASE,
 )
+"""Not `next-steps` or `previous-work`."""
 _INLINE = {"a", "span", "b", "strong", "i", "em", "small", "font", "code", "sup", "sub"}
+_NEVER_ALONE = {"tr", "tbody", "dd", "h2", "h3", "h4", "h5", "h6"}
+"""A row of a table of facts, or a section's heading, goes only with all that is around it."""
 _OF_CONTENT = {"img", "h1", "dt", "code", "tt", "var"}
 """A manual may define something named `next`."""
 _MOST_LINKS = 4
@@ -42,7 +50,7 @@ def remove_neighbour_links(root: LexborNode) -> None:
                 verdicts[node.mem_id] = _leads_to_neighbour(node)
             if verdicts[node.mem_id] is None:
                 break
-            if verdicts[node.mem_id] and node.tag not in _INLINE:
+            if verdicts[node.mem_id] and node.tag not in _INLINE and node.tag not in _NEVER_ALONE:
                 block = node
             node = node.parent
         if block is not None:

@@ -41,6 +41,13 @@ def test_previous_and_next_links_are_no_part_of_the_text(links):
         f'<div class="signature">{A} next()</div>',
         f"<dl><dt>next: {A}</dt></dl>",
         f"<p><code>previous</code> {A}</p>",
+        f"<h2>Next: {A}</h2>",
+        f'<h2 id="older-terns">{A}</h2>',
+        f'<ul class="next-steps"><li>{A}<li>{B}</ul>',
+        f"<table><tr><td>next<td>{A}<tr><td>size<td>int</table>",
+        f"<dl><dt>Order</dt><dd>Next: {A}</dd></dl>",
+        f"<p>Read {A} next.</p>",
+        f"<p>Previously: {A}, {B}</p>",
     ],
 )
 def test_the_authors_own_links_stay(own):
