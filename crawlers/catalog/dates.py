@@ -11,6 +11,7 @@ from crawlers.catalog.frame import Frame
 from crawlers.catalog.markup import Markup, Thing
 from crawlers.catalog.text import one_line
 from crawlers.utils.dates import parse_date
+from crawlers.web.clutter import ancestry
 
 _METAS = ("article:published_time", "og:published_time", "date", "dc.date", "dc.date.issued", "dcterms.created")
 _DATED = (
@@ -24,6 +25,7 @@ _SAYS_CHANGED = re.compile(rf"{_CHANGE_WORD}\W*\w{{0,3}}\W*$", re.IGNORECASE)
 _SAYS_WHEN = re.compile(rf"(?:^|last |\W\s){_CHANGE_WORD}\W+((?:\w+\W+){{0,2}}\d.*)", re.IGNORECASE)
 _MAX_DATE_TEXT = 300
 _MAX_BYLINE = 60
+_DATE_NAME = re.compile(r"published|(?<!up)(?<!candi)(?<!vali)(?<!event[-_])date", re.IGNORECASE)
 
 
 def published(url: str, markup: Markup, posting: Thing | None, frame: Frame) -> tuple[str | None, str]:
@@ -74,8 +76,19 @@ def _days_somewhere(stamp: str) -> set[str]:
 
 def _shown(frame: Frame) -> Iterator[str]:
     for node in frame.marked("time, .published, [class*=date i]"):
-        if not _is_change(node) and len(text := one_line(node.text(separator=" "))) <= _MAX_BYLINE:
+        is_date = node.tag == "time" or _DATE_NAME.search(node.attrs.get("class") or "")
+        text = one_line(node.text(separator=" "))
+        if is_date and len(text) <= _MAX_BYLINE and not (_is_change(node) or _is_in_text(node)):
             yield text
+
+
+def _is_in_text(node: LexborNode) -> bool:
+    """Whether it stands in or between paragraphs, as the day of an event that the post announces does."""
+    paragraph = next((above for above in ancestry(node) if above.tag == "p"), None)
+    if paragraph is None or paragraph.parent is None:
+        return False
+    between = {each.mem_id for each in paragraph.parent.css("p + p:has(+ p)")}
+    return paragraph.mem_id in between or len(one_line(paragraph.text())) > _MAX_DATE_TEXT
 
 
 def _things(markup: Markup, posting: Thing | None) -> list[Thing]:

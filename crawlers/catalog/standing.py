@@ -25,6 +25,7 @@ _ALSO_A_SUBJECT = r"contact|privacy|disclaimer|legal|terms|colophon|imprint|kont
 _ENDING = re.compile(r"(?:/index)?(?:\.html?|\.php|/)?$")
 _NAME = re.compile(rf"/({_SURE_NAME.pattern}|{_ALSO_A_SUBJECT}){_ENDING.pattern}", re.IGNORECASE)
 _YEAR = re.compile(r"/(?:19|20)\d\d/")
+_AMONG_POSTS = re.compile(r"/(?:posts?|articles?|entry|entries|archives?|(?:19|20)\d\d-?\d\d(?:-?\d\d)?)/")
 # The parser takes `:is(nav) a` for `nav > a`, so each menu has a selector of its own.
 _MENU_LINKS = "nav a, [role=navigation] a, #nav a, #menu a, .nav a, .navbar a"
 _NOT_IN_MENU = (
@@ -47,13 +48,20 @@ def is_standing(page: Page, title: str, text: str, *, is_dated: bool, is_engines
         return len(text) < _ARTICLE_LENGTH or is_named or _is_in_menu(page, None)
     if _YEAR.search(page.url):
         return False
-    if name and is_dated and not is_engines_post:
+    if name and is_dated and not (is_engines_post or _is_subject(name[1], title, page.url)):
         is_sure = any(map(_SURE_NAME.fullmatch, (name[1], title.replace(" ", "-"))))
         if is_sure or _is_among(page, _links(page, "footer a", _NOT_IN_FOOTER)):
             return True
     if is_named == is_dated:
         return _is_in_menu(page, None if is_named else title)
     return is_named
+
+
+def _is_subject(name: str, title: str, url: str) -> bool:
+    """Whether it is a post on that subject: it lies among the posts, or its title is a sentence about a policy."""
+    words = re.sub("[-_]", " ", name).casefold()
+    is_discussed = title.casefold().find(words) > 0 and len(title.split()) >= len(words.split()) + 3
+    return bool(_AMONG_POSTS.search(url)) or (is_discussed and not words.startswith("about"))
 
 
 def _is_engines_page(page: Page) -> bool:
