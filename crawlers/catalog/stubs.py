@@ -29,7 +29,23 @@ _LEADS_ON = (
     "meta[http-equiv=refresh i][content*=url i], main input[type=password], article input[type=password],"
     " form[id*=login i]"
 )
-_MAX_ERROR, _MAX_STUB, _MIN_TEXT = 1500, 300, 20
+_MEMBERS = r"(?:(?:paid|paying|premium|registered|logged.in) )?(?:members?|subscribers?|users|patrons)"
+_ASKS_TO_JOIN = (
+    r"(?:(?:log|sign) ?(?:in|up)|subscribe|register|upgrade|become a member|join)(?: \w+){0,3} to"
+    r" (?:continue|keep) reading|(?:log ?in|sign in|subscribe) to (?:continue|read (?:on|more|the rest))"
+    r"|nur für (?:mitglieder|abonnenten)|réservée? aux (?:abonnés|membres)|s[oó]lo para (?:miembros|suscriptores)"
+    r"|riservato agli abbonati|exclusivo para (?:assinantes|suscriptores)|только для подписчиков|会員限定"
+)
+_WALL_TITLE = re.compile(
+    rf"(?:for )?{_MEMBERS}'?[ -]only(?: content| area)?|(?:restricted|protected|premium) (?:content|access)"
+    rf"|(?:content|access) restricted|(?:log ?in|membership|subscription) required|{_ASKS_TO_JOIN}"
+)
+_WALL_TEXT = re.compile(
+    r"(?:content|post|article|page|story) is (?:only )?(?:(?:available|reserved|restricted) )?(?:only )?(?:for|to)"
+    rf" (?:\w+ )?{_MEMBERS}|must be (?:logged in|signed in|an? {_MEMBERS}) to (?:view|read|access|see)|{_ASKS_TO_JOIN}",
+    re.IGNORECASE,
+)
+_MAX_ERROR, _MAX_WALL, _MAX_STUB, _MIN_TEXT = 1500, 600, 300, 20
 
 
 def is_error_page(page: Page, title: str, text: str, *, is_marked: bool, is_dated: bool, is_picked: bool) -> bool:
@@ -70,10 +86,22 @@ def is_error_product(page: Page, product: Mapping[str, Any]) -> bool:
 def is_stub(page: Page, title: str, text: str, *, has_pictures: bool) -> bool:
     """For a page with no date and no markup of a post: whether it has next to nothing to read."""
     if len(text) > _MAX_STUB:
-        return False
+        return len(text) <= _MAX_ERROR and _is_titled_as_wall(title)
     if _STAND_IN.search(f"{title}\n{text}") or page.tree.css_first(_LEADS_ON) is not None:
         return True
     return len(text) < _MIN_TEXT and not has_pictures and page.tree.css_first("article :is(h1, h2)") is None
+
+
+def is_wall(title: str, text: str, *, bears_posts_title: bool) -> bool:
+    """For what came as a further page of a post: whether it asks the reader to log in or pay instead."""
+    if bears_posts_title:
+        return len(text) <= _MAX_WALL and bool(_WALL_TEXT.search(text))
+    return _is_titled_as_wall(title) or bool(_WALL_TEXT.search(text[:_MAX_WALL]))
+
+
+def _is_titled_as_wall(title: str) -> bool:
+    said = _clauses(title)
+    return bool(said) and all(map(_WALL_TITLE.fullmatch, said))
 
 
 def _clauses(text: str) -> list[str]:

@@ -4,6 +4,7 @@ from crawlers.api import Run
 from tests.catalog.pages import links, prose
 from tests.support.server import Reply, redirect
 
+INVITATION = "<p>The rest of this post is for paying members only, who keep the blog going.</p>"
 FAILURES = {
     "forbidden": Reply(status=403),
     "missing": None,
@@ -12,6 +13,8 @@ FAILURES = {
     "file": Reply("%PDF", content_type="application/pdf"),
     "login": redirect("/login"),
     "wall": f"<title>Members only</title><article><h1>Members only</h1>{prose('joining', 6)}</article>",
+    "dated": f"<title>Join</title><article><h1>Join</h1><time>2020-01-01</time>{INVITATION}{prose('joining', 6)}",
+    "titled": f"<title>A titled walk</title><article><h1>A titled walk</h1><time>2021-03-01</time>{INVITATION}",
 }
 
 
@@ -35,7 +38,7 @@ def blog(serve, names):
 
 
 def texts(night):
-    return {item["url"].split("/", 3)[3]: item["text"] for item in night.items() if "joining" not in item["text"]}
+    return {item["url"].split("/", 3)[3]: item["text"] for item in night.items()}
 
 
 def changed(night):
@@ -52,13 +55,13 @@ def test_a_later_page_that_fails_in_any_way_leaves_the_post_whole(serve, crawl, 
     night = crawl("BlogSpider", **options)
     assert (texts(night), changed(night)) == (whole, []), night.output
     assert {text for (text,) in postgres.query("SELECT item->>'text' FROM posts")} >= set(whole.values())
-    assert {row["url"].split("/")[3] for row in night.failed()} >= FAILURES.keys() - {"wall"}
-    assert "6 items could be read only in part" in night.output
+    assert {row["url"].split("/")[3] for row in night.failed()} >= FAILURES.keys()
+    assert "8 items could be read only in part" in night.output
 
     for name in FAILURES:
         site.pages |= post(name)
     site.pages |= post("missing", pages=1)
-    assert changed(crawl("BlogSpider", **options)) == ["missing/", "wall/2/"]  # the wall had passed for a post
+    assert changed(crawl("BlogSpider", **options)) == ["missing/"]
 
 
 def test_a_post_that_always_lacked_a_page_still_changes_and_no_later_page_stands_in_for_a_post(serve, crawl):

@@ -12,6 +12,7 @@ from crawlers.catalog.parts import MAX_PARTS, is_same_post, joined
 from crawlers.catalog.posts import Post, promise_of
 from crawlers.catalog.readers import BlogPage, BlogReader
 from crawlers.catalog.seeds import Kind, Seed
+from crawlers.catalog.stubs import is_wall
 from crawlers.errors import Unusable
 from crawlers.outputs import Count, Gap, Missed, Output, Seen, Skipped, Task
 from crawlers.report.cards import Section, Source
@@ -123,9 +124,11 @@ class BlogSpider(CatalogSpider[BlogArguments, BlogPage]):
                     raise
                 parts += Missed(address, f"{error} (a page of the post at {url})"), Gap(address)
                 continue
-            if not is_same_post(page.post.title, page.post.date, part.post, part.outline.title):
-                if _stands_in(part):
-                    parts.append(Missed(address, f"no post: it is blank, an error or a login (a page of {url})"))
+            is_same = is_same_post(page.post.title, page.post.date, part.post, part.outline.title)
+            if _is_wall(part, is_same) or (not is_same and _stands_in(part)):
+                parts += Missed(address, f"no post: it is blank, an error or a login (a page of {url})"), Gap(address)
+                continue
+            if not is_same:
                 if not (part.post.is_post and part.post.date):  # not clearly another post, so it may be a login page
                     parts.append(Gap(address))
                 break
@@ -163,7 +166,8 @@ class BlogSpider(CatalogSpider[BlogArguments, BlogPage]):
             return [read.post.title, read.post.date] if read.paging.later else []
 
         named = await self.memo(f"first page {plain_address(first)}", name)
-        return first if named and is_same_post(named[0], named[1], page.post, page.outline.title) else None
+        is_its = named and (is_same_post(named[0], named[1], page.post, page.outline.title) or _is_wall(page, False))
+        return first if is_its else None
 
     async def _fetch_page(self, url: str, task: Task, first: str | None = None) -> BlogPage:
         other = self.follow(task, url)
@@ -179,6 +183,10 @@ class BlogSpider(CatalogSpider[BlogArguments, BlogPage]):
         versions = History(self.db).versions(url)
         item = versions[-1].item if versions else None
         return [item["title"], item.get("date")] if item and item.get("is_post") else []
+
+
+def _is_wall(page: BlogPage, bears_posts_title: bool) -> bool:
+    return is_wall(page.post.title, page.post.text, bears_posts_title=bears_posts_title)
 
 
 def _stands_in(page: BlogPage) -> bool:
