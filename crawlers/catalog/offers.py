@@ -6,6 +6,7 @@ from itertools import islice
 
 from crawlers.catalog.currencies import code_for
 from crawlers.catalog.markup import Markup, Thing, term
+from crawlers.catalog.periods import declared_period
 from crawlers.catalog.prices import Price, declared_price, in_unit
 from crawlers.catalog.storefront.codes import as_gtin, tidy_code
 from crawlers.catalog.storefront.region import likeness
@@ -210,6 +211,16 @@ def price_of(offered: Offered, page: Page, stated: str | None, local: Sequence[s
     prices = [price for rank, price in ranked if rank == best]
     asked = next((one.currency for one in prices if f"currency={one.currency}".lower() in page.url.lower()), None)
     return min(price for price in prices if price.currency == (asked or prices[0].currency))
+
+
+def period_of(offered: Offered, amount: float) -> str | None:
+    """The period that the markup gives for this amount."""
+    for offer in _all_offers((offered.product, *offered.variants)):
+        for thing in offer.things("pricespecification"):
+            prices = (declared_price(value, None, ()) for value in thing.values("price") or offer.values("price"))
+            if (period := declared_period(thing)) and any(price and price.amount == amount for price in prices):
+                return period
+    return None
 
 
 def currency_of(offered: Offered, local: Sequence[str]) -> str | None:

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from crawlers.catalog.products import read_product
 from crawlers.catalog.seeds import Kind, read_seeds
 from crawlers.errors import InputError
+from crawlers.spiders.catalog.refreshing import content_of
 from tests.catalog.pages import ld, links, offer, product, prose, reading
 from tests.catalog.storefronts import CARDS, OSCOMMERCE, PAGES, SHOPIFY, WOO_VARIABLE, page
 
@@ -355,3 +356,40 @@ def test_a_price_per_month_counts_where_it_is_the_only_one_and_no_instalment(htm
 )
 def test_other_amounts_per_month_make_no_product(html):
     assert read(html) is None
+
+
+def specified(**unit):
+    specification = {"@type": "UnitPriceSpecification", "price": 19, **unit}
+    return ld(product("Coffee Box", offers=offer(19, priceSpecification=specification)))
+
+
+@pytest.mark.parametrize(
+    ("html", "period"),
+    [
+        ("<p class=price>$19.00</p>", None),
+        ("<p class=price><b>$19</b> <small>/ month</small></p>", "month"),
+        ("<p class=price>$19/mo.</p>", "month"),
+        ("<p class=price>19,00 € mtl.</p>", "month"),
+        ("<p class=monthly-price>$19.00</p>", "month"),
+        ("<p class=price>Monthly price: $19.00</p>", "month"),
+        ("<p class=price>$19.00 a week</p>", "week"),
+        ("<p class=price>19,00 € par an</p>", "year"),
+        ("<p class=price>$19.00 every 3 months</p>", "3 months"),
+        ("<p class=price>$19.00 per day</p>" + ld(product("Coffee Box", offers=offer(19, "USD"))), "day"),
+        (specified(unitCode="MON"), "month"),
+        (specified(referenceQuantity={"value": 2, "unitCode": "ANN"}), "2 years"),
+        (specified(unitText="kg"), None),
+        (specified(unitCode="MON", price=2), None),
+        ("<p class=price>$19.00 per module</p><p>$4.00</p>", None),
+        ("<p class=price>$19.00</p><p>or $2.00/mo</p>", None),
+        ("<p class=price>$19.00</p><p>Subscribe: $19.00/month</p>", None),
+        ("<p class=price>$19.00</p><p>Monthly deliveries are possible.</p>", None),
+    ],
+)
+def test_the_period_that_a_price_pays_for(html, period):
+    assert values(f"<title>Coffee Box</title><h1>Coffee Box</h1>{html}{BUY}", "price", "price_period") == (19, period)
+
+
+def test_a_product_stored_without_its_period_has_not_changed():
+    item = read(f"<h1>Coffee Box</h1><p class=price>$19.00 per year</p>{BUY}").fields
+    assert content_of(item) == content_of({name: item[name] for name in item.keys() - {"price_period"}})

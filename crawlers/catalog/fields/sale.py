@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from crawlers.catalog.embedded import script_stock
 from crawlers.catalog.fields.sheet import Sheet
+from crawlers.catalog.offers import period_of
 from crawlers.catalog.prices import Price, is_free
 from crawlers.catalog.storefront import choices, price_tags, stock_words
 from crawlers.catalog.variants import GONE, Variant, availability_of, cheapest, readiest
@@ -44,6 +45,14 @@ def fill_price(sheet: Sheet) -> None:
     if tag and not any(one.price.amount == price.amount for one in _current_tags(sheet)):
         sheet.lost("price", "page", tag.price.amount)
     _former(sheet, price, variant)
+    _period(sheet, price)
+
+
+def _period(sheet: Sheet, price: Price) -> None:
+    """Where the page shows the amount both for one purchase and per month, the first is the likelier price."""
+    tags = sheet.shopper.tags if sheet.shopper else []
+    shown = next((one for one in tags if one.price.amount == price.amount and not one.is_former), None)
+    sheet.set("price_period", markup=period_of(sheet.offered, price.amount), page=shown and shown.period)
 
 
 def _current_tags(sheet: Sheet) -> list[price_tags.Tag]:

@@ -12,7 +12,7 @@ from crawlers.catalog.variants import Variant, completed, selected
 ARTICLE_IDS = ("sku", "productid", "productgroupid", "gtin", "gtin13", "gtin14", "gtin12", "gtin8", "isbn", "mpn")
 _ORDER = (
     *("title", "brand", "description", "product_id", "sku", "gtin", "mpn", "color", "size", "price", "regular_price"),
-    *("currency", "availability", "rating", "rating_count", "breadcrumbs", "variants", "main_image"),
+    *("currency", "price_period", "availability", "rating", "rating_count", "breadcrumbs", "variants", "main_image"),
 )
 NO_MARKUP = Offered(Thing({}, {}), [])
 
@@ -37,6 +37,8 @@ class Sheet:
         self.values[name] = said[source] if source else None
         if source:
             self.sources[name] = source
+        else:
+            self.sources.pop(name, None)
 
     def lost(self, name: str, source: str, value: Any) -> None:
         if value is not None and value != self.values[name] and source != self.sources.get(name):

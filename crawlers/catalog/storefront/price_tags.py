@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from crawlers.catalog.currencies import SIGN
+from crawlers.catalog.periods import period_after, period_before
 from crawlers.catalog.prices import Mention, Price, is_unit_price
 from crawlers.catalog.storefront import words
 from crawlers.catalog.storefront.region import Region
@@ -54,6 +55,7 @@ class Tag:
     after: str
     score: float = 0.0
     is_former: bool = False
+    period: str | None = None
 
     @property
     def stands_alone(self) -> bool:
@@ -170,8 +172,9 @@ def rank(
         is_other = bool(words.OTHER_AMOUNT_BEFORE.search(label) or words.OTHER_AMOUNT_AFTER.match(tag.after))
         is_other = is_other or (tag.before.endswith(("-", "+", "−")) and len(tag.before) == 1)
         has_other_name = _OTHER_NAMES.search(names)
-        for_period = 5.0 * bool(not is_other and words.PER_PERIOD.match(tag.after))
-        for_period += 3.5 * bool(not has_other_name and _MONTHLY_NAMES.search(names))
+        rate, is_monthly = period_after(tag.after), bool(_MONTHLY_NAMES.search(names))
+        tag.period = rate or period_before(tag.before) or ("month" if is_monthly else None)
+        for_period = 5.0 * (not is_other and rate in ("month", "week")) + 3.5 * (not has_other_name and is_monthly)
         if for_period and not (is_other or has_other_name) and (buttons or tag.is_named):
             recurring[tag] = for_period
         is_net = words.WITHOUT_TAX.search(tag.before[-20:]) or words.WITHOUT_TAX.search(tag.after[:14])

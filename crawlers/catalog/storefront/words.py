@@ -105,7 +105,6 @@ OTHER_AMOUNT_BEFORE = any_words(r"""
     доставк|kargo|taksit|משלוח|送料|运费|運費|배송비|lowest price|najniższa|niedrigster
 """)
 _PER = r"\W{0,3}?(?:/|per |a |pro |par |al |por |za )\s?"
-PER_PERIOD = re.compile(rf"{_PER}(?:mo|mes|mês|mies|maand|мес|w(?:ee)?k)|\W{{0,3}}(?:monthly|mtl)")
 INSTALMENT = any_words(r"""
     (?:or|oder|ou|o|of|lub|или)\W*(?:from|ab|dès|desde|just|only)?\W*$|as low as|apr\b|interest|financ|finanz|credit
     crédit|kredit|pay (?:over|later|in)|klarna|affirm|afterpay|install?ments?|raten?\b|zins|рассроч|кредит

@@ -12,8 +12,8 @@ from crawlers.web.scope import AnyScope
 from crawlers.web.urls import canonical
 
 _PROVENANCE = FETCH_FIELDS | {"seed", "seed_id", "category", "category_1", "sources", "conflicts", "found_by"}
-_RESTATEMENTS = {"markdown", "modified"}
-"""These change with `text`, or by themselves with no change to the post."""
+_RESTATEMENTS = {"markdown", "modified", "price_period"}
+"""These change with `text` or `price`, or by themselves with no change to the item. Older items lack the last."""
 
 
 def content_of(item: Item) -> Item:

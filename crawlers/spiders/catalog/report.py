@@ -35,6 +35,7 @@ _PRODUCT_COLUMNS: list[Column] = [
     ("Product", "link"),
     ("Price", "money"),
     ("Currency", "text"),
+    ("Per", "text"),
     ("Stock", "text"),
     ("Brand", "text"),
     ("Id", "text"),
@@ -98,9 +99,9 @@ def _post(item: Item) -> Row:
 
 
 def _product(item: Item, history: list[Item]) -> Row:
-    texts = [clip(item.get(name), 80) for name in ("currency", "availability", "brand", "product_id")]
+    texts = [clip(item.get(name), 80) for name in ("currency", "price_period", "availability", "brand", "product_id")]
     cells = [(clip(item.get("title")), item["url"]), item.get("price"), *texts, len(item.get("variants") or ()) or None]
-    first = {name: item.get(name) for name in ("price", "regular_price", "currency", "availability")}
+    first = {name: item.get(name) for name in ("price", "regular_price", "currency", "price_period", "availability")}
     return Row(cells, _opened(first | {"price history": history} | item))
 
 
