@@ -393,3 +393,9 @@ def test_the_period_that_a_price_pays_for(html, period):
 def test_a_product_stored_without_its_period_has_not_changed():
     item = read(f"<h1>Coffee Box</h1><p class=price>$19.00 per year</p>{BUY}").fields
     assert content_of(item) == content_of({name: item[name] for name in item.keys() - {"price_period"}})
+
+
+def test_a_column_that_ends_in_related_products_is_no_card():
+    other = "<div><a href=/chair><img src=/chair.png><h6>Oak Chair</h6><b class=price>$9.00</b></a></div>"
+    column = f"<p>Solid oak.</p><b class=price>$29.00</b>{BUY}<h2>Related products</h2><div>{other}</div>"
+    assert values(f"<div><h1>Oak Desk</h1></div><div>{column}</div>", "price", "availability") == (29, "InStock")

@@ -141,6 +141,8 @@ class Region:
         return alike if alike > 3 else counts[box.kind, self._priced[box]]
 
     def _is_card(self, box: Box) -> bool:
+        if any(box.start < span.start < box.end for span in self._suggestions):
+            return False  # The product's own column, which ends in the cards of others.
         pictured = {one.link for one in box.inside(_CARD_BOXES) if one.tag == "img" and one.link}
         texts = self.view.texts[box.start : box.end]
         named = [text.box for text in texts if text.box.link and len(text.words) > 2 and not _is_buy(text.words)]
