@@ -18,6 +18,7 @@ function reference(text, url) {
 function shownValue(name, value) {
   if (typeof value === "boolean") return value ? "yes" : "no";
   if (typeof value === "number" && /price$/.test(name)) return money(value);
+  if (typeof value === "string" && /^time_/.test(name)) return value.replace(/^([\d-]{10})T([\d:]{8})(\.\d+)?(Z|\+00:00)$/, "$1 $2 UTC");
   if (Array.isArray(value) && !value.some(isObject)) return value.join(", ");
   return isObject(value) ? JSON.stringify(value) : String(value ?? "");
 }

@@ -35,7 +35,6 @@ _PRODUCT_COLUMNS: list[Column] = [
     ("Product", "link"),
     ("Price", "money"),
     ("Currency", "text"),
-    ("Per", "text"),
     ("Stock", "text"),
     ("Brand", "text"),
     ("Id", "text"),
@@ -99,7 +98,8 @@ def _post(item: Item) -> Row:
 
 
 def _product(item: Item, history: list[Item]) -> Row:
-    texts = [clip(item.get(name), 80) for name in ("currency", "price_period", "availability", "brand", "product_id")]
+    unit = f"{item.get('currency') or ''} per {period}" if (period := item.get("price_period")) else item.get("currency")
+    texts = [clip(text, 80) for text in (unit, *map(item.get, ("availability", "brand", "product_id")))]
     cells = [(clip(item.get("title")), item["url"]), item.get("price"), *texts, len(item.get("variants") or ()) or None]
     first = {name: item.get(name) for name in ("price", "regular_price", "currency", "price_period", "availability")}
     return Row(cells, _opened(first | {"price history": history} | item))
