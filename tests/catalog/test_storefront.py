@@ -399,3 +399,8 @@ def test_a_column_that_ends_in_related_products_is_no_card():
     other = "<div><a href=/chair><img src=/chair.png><h6>Oak Chair</h6><b class=price>$9.00</b></a></div>"
     column = f"<p>Solid oak.</p><b class=price>$29.00</b>{BUY}<h2>Related products</h2><div>{other}</div>"
     assert values(f"<div><h1>Oak Desk</h1></div><div>{column}</div>", "price", "availability") == (29, "InStock")
+
+
+def test_a_templates_comments_split_no_value():
+    html = f"<h1>Desk</h1><p class=price>$<!-- -->1<!-- -->,299</p><p>SKU: OD-<!--?lit$1$-->7<!---->00</p>{BUY}"
+    assert values(html, "price", "sku") == (1299, "OD-700")

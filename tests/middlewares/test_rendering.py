@@ -134,7 +134,8 @@ def test_a_missing_browser_is_named_before_any_request(serve, crawl):
 ROUTER = """<nav><a href="#/reefs">Reefs</a> <a href="#top">Top</a></nav><main></main><script>
 const main = document.querySelector("main"), words = name => `<p>The reef ${name} is ${name.repeat(9)}.</p>`;
 if (location.hash == "#/reefs") {
-  main.innerHTML = "<b slot=a>slotted</b>";
+  main.innerHTML = "<b slot=a>slotted</b><p slot=a>A <x-tip>word</x-tip> with a tip.</p>";
+  main.querySelector("x-tip").attachShadow({mode: "open"}).innerHTML = "<div class=tip><slot></slot></div>";
   main.attachShadow({mode: "open"}).innerHTML = `${words("shadowy")}<slot name=a></slot><a href="/in-shadow">reef</a>`;
 } else {
   main.innerHTML = `${words(location.hash)}<ul></ul><div id=end>.</div>`;
@@ -150,7 +151,8 @@ def test_routes_shadow_roots_and_scrolling(serve, crawl):
     run = crawl("RelevanceSpider", start_urls=f"{site.url}/#/feed", keywords="reef", render=1)
     html = {item["url"].removeprefix(site.url): item["raw_content"] for item in run.items()}
     assert {"/#/feed", "/#/reefs"} <= set(html) <= {"/#/feed", "/#/reefs", "/"}, run.output
-    assert '<slot name="a"><b slot="a">slotted</b></slot>' in html["/#/reefs"]
+    assert '<slot name="a"><b slot="a">slotted</b><p slot="a">' in html["/#/reefs"]
+    assert '<x-tip><span class="tip"> <slot>word</slot> </span></x-tip> with a tip.</p></slot>' in html["/#/reefs"]
     assert "padding-top" not in html["/#/feed"].partition("<script")[0]
     assert {"/in-shadow", "/found/1", "/found/2", "/found/3"} <= set(site.log)
     assert "shell" not in run.output

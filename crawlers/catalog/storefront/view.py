@@ -12,7 +12,7 @@ from selectolax.lexbor import LexborNode
 from crawlers.catalog.text import BLOCKS
 from crawlers.web.page import Page
 
-_UNSEEN = {"script", "style", "template", "svg", "noscript", "iframe", "textarea", "head", "-comment"}
+_UNSEEN = {"script", "style", "template", "svg", "noscript", "iframe", "textarea", "head"}
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 _BREAKS = BLOCKS | {"td", "th", "button", "option", "label", "form"}
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -114,17 +114,16 @@ class View:
         line = 0
         top = Box(body, "body", {}, None, 0)
         self.boxes.append(top)
-        stack = [(top, body.iter(include_text=True))]
+        stack = [(top, _children(body))]
         while stack:
             box, children = stack[-1]
             for node in children:
-                tag = node.tag or "-comment"
-                if tag == "-text":
-                    if words := " ".join((node.text_content or "").split()):
+                if isinstance(node, str):
+                    if words := " ".join(node.split()):
                         self.texts.append(Text(words, box, line))
-                elif tag not in _UNSEEN:
+                elif (tag := node.tag or "") not in _UNSEEN:
                     line += tag in _BREAKS
-                    stack.append((self._box(node, tag, box), node.iter(include_text=True)))
+                    stack.append((self._box(node, tag, box), _children(node)))
                     break
             else:
                 box.end = len(self.texts)
@@ -176,6 +175,18 @@ class View:
     def line_after(self, index: int) -> str:
         line = self.texts[index].line
         return " ".join(text.words for text in self.texts[index + 1 : index + 3] if text.line == line)[:60]
+
+
+def _children(parent: LexborNode) -> Iterator[LexborNode | str]:
+    """Its elements and the texts between them. React and Lit put comments into the middle of words and amounts."""
+    text = ""
+    for node in parent.iter(include_text=True):
+        if node.is_text_node:
+            text += node.text_content or ""
+        elif node.is_element_node:
+            yield from (text, node)
+            text = ""
+    yield text
 
 
 @lru_cache(maxsize=4096)

@@ -86,13 +86,23 @@
       const assigned = node instanceof HTMLSlotElement ? node.assignedNodes() : [];
       return assigned.length ? assigned : node.childNodes;
     };
-    const copyOf = node => {
-      const copy = inert.importNode(node, node instanceof HTMLTemplateElement);
+    const hasText = node => [...node.childNodes].some(child => child instanceof Text && child.data.trim());
+    // A block in a shadow root, such as a tooltip's, would end the sentence's paragraph when the copy is parsed.
+    const asSpan = node => {
+      const span = inert.createElement("span");
+      for (const attribute of node.attributes) span.setAttributeNode(inert.importNode(attribute));
+      return span;
+    };
+    const copyOf = (node, sentence) => {
+      const wouldEnd = sentence && /^(div|p)$/.test(node.localName) && node.getRootNode() != sentence.getRootNode();
+      const copy = wouldEnd ? asSpan(node) : inert.importNode(node, node instanceof HTMLTemplateElement);
+      if (!sentence && node.localName == "p" && hasText(node)) sentence = node;
       // The copy is UTF-8, and a query is sent in the encoding of the original.
       if (node instanceof HTMLAnchorElement && /\?.*[^\0-\x7f]/.test(node.getAttribute("href"))) copy.href = node.href;
       // Where scripts do not run, this text would be escaped.
       if (node.localName == "noscript") copy.innerHTML = node.textContent;
-      else for (const child of shown(node)) copy.appendChild(copyOf(child));
+      else for (const child of shown(node)) copy.appendChild(copyOf(child, sentence));
+      if (wouldEnd && copy.textContent.trim()) { copy.prepend(" "); copy.append(" "); }
       return copy;
     };
     const root = copyOf(document.documentElement), present = new Set(anchors().map(link => link.href));
