@@ -6,10 +6,10 @@ from crawlers.catalog.markup import Thing
 
 _UNITS = {
     "hour": r"hours?|hrs?|stunden?|std|heures?|horas?|ora|uur|час",
-    "day": r"days?|tage?|jours?|d[ií]as?|giorn[oi]|dag(?:en)?|dzień|день|сутки|日|天",
+    "day": r"days?|(?<!per )(?<!a )tage?|jours?|d[ií]as?|giorn[oi]|dag(?:en)?|dzień|день|сутки|日|天",
     "week": r"w(?:ee)?ks?|wochen?|semaines?|semanas?|settiman[ae]|weken|tydzień|vecka|недел[юяи]|週|周",
     "month": r"mos?|mon|mn?ths?|months?|monate?|mois|mes(?:es|e|i)?|mês|maand(?:en)?|mnd|mies(?:iąc)?|mån(?:ad|ed)?"
-    r"|мес(?:яца?|яцев)?|月|월",
+    r"|mesiac|mesec|měs(?:íc)?|мес(?:яца?|яцев)?|月|월",
     "quarter": r"quarter|quartal|trimestre|kwartaal|квартал",
     "year": r"y(?:ea)?rs?|annum|jahre?|ans?|années?|a[ñn]os?|ann[oi]|jaar|rok|år|год|年|년",
 }
@@ -32,7 +32,7 @@ def _named(words: dict[str, str]) -> str:
 
 _RATE = re.compile(rf"\W{{0,3}}?{_PER}\s?(?:(?P<count>\d{{1,2}}) ?)?{_named(_UNITS)}{_END}")
 _ADVERB = re.compile(rf"\W{{0,3}}(?:(?:billed|paid) )?{_named(_ADVERBS)}{_END}")
-_LABEL = re.compile(rf"(?:^|\W){_named(_ADVERBS)}(?: (?:price|fee|rent|cost|rate|from|ab|nur))?\W*$")
+_LABEL = re.compile(rf"\W*{_named(_ADVERBS)}(?: (?:price|fee|rent|cost|rate|from|ab|nur))?\W*")
 
 
 def period_after(words: str) -> str | None:
@@ -44,7 +44,7 @@ def period_after(words: str) -> str | None:
 
 def period_before(words: str) -> str | None:
     """From a lower-case label such as "monthly price:"."""
-    return found.lastgroup if (found := _LABEL.search(words)) else None
+    return found.lastgroup if (found := _LABEL.fullmatch(words)) else None
 
 
 def declared_period(specification: Thing) -> str | None:

@@ -231,3 +231,9 @@ def test_what_hexo_calls_a_page_is_no_post(kind, path, is_post):
     head = f'<meta name="generator" content="Hexo 8.1.2"><meta property="og:type" content="{kind}">'
     head += '<meta property="article:published_time" content="2020-01-01T09:00:00.000Z">'
     assert post(f"{head}<article><h1>Now</h1>{prose('us')}</article>", path, "Now").is_post == is_post
+
+
+@pytest.mark.parametrize(("date", "is_post"), [("", False), ("<time>2020-01-01</time>", True)])
+def test_an_undated_page_for_members_only_is_no_post(date, is_post):
+    html = f"<article><h1>Members only</h1>{date}{prose('joining', 6)}</article>"
+    assert post(html, "/walk/2/", "Members only").is_post == is_post

@@ -380,6 +380,8 @@ def specified(**unit):
         (specified(referenceQuantity={"value": 2, "unitCode": "ANN"}), "2 years"),
         (specified(unitText="kg"), None),
         (specified(unitCode="MON", price=2), None),
+        ("<p class=price>$19.00 per tag</p>", None),
+        ("<p class=price>The Coffee Annual $19.00</p>", None),
         ("<p class=price>$19.00 per module</p><p>$4.00</p>", None),
         ("<p class=price>$19.00</p><p>or $2.00/mo</p>", None),
         ("<p class=price>$19.00</p><p>Subscribe: $19.00/month</p>", None),

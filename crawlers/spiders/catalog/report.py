@@ -98,7 +98,9 @@ def _post(item: Item) -> Row:
 
 
 def _product(item: Item, history: list[Item]) -> Row:
-    unit = f"{item.get('currency') or ''} per {period}" if (period := item.get("price_period")) else item.get("currency")
+    unit = (
+        f"{item.get('currency') or ''} per {period}" if (period := item.get("price_period")) else item.get("currency")
+    )
     texts = [clip(text, 80) for text in (unit, *map(item.get, ("availability", "brand", "product_id")))]
     cells = [(clip(item.get("title")), item["url"]), item.get("price"), *texts, len(item.get("variants") or ()) or None]
     first = {name: item.get(name) for name in ("price", "regular_price", "currency", "price_period", "availability")}
