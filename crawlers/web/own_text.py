@@ -26,7 +26,7 @@ _LAYOUT_DEPTH = 3
 _ROLES = frozenset({"navigation", "complementary", "contentinfo", "banner", "search", "dialog", "menu", "menubar"})
 _CLUTTER = re.compile(
     r"(?:^|[\s_-])(?:\w*nav|nav(?:bar|box|header|footer|igation|links?)|\w*menu|menubar|\w*sidebar\w*|\w*footer|masthead"
-    r"|breadcrumbs?|pagination|pager|prev-?next|related|share|sharing|social|newsletter|cookies?|consent|advert\w*|ads"
+    r"|breadcrumbs?|pagination|pager|prev-?next|next-?prev|related|share|sharing|social|newsletter|cookies?|consent|advert\w*|ads"
     r"|toc|toolbar|comments|skip-?links?|sr-only|screen-reader-text|noprint)(?:$|[\s_-])"
     r"|(?:^|\s)(?:(?:site|top)[_-])?banner(?:$|\s)",
     re.IGNORECASE,

@@ -12,12 +12,14 @@ from crawlers.web.scope import AnyScope
 from crawlers.web.urls import canonical
 
 _PROVENANCE = FETCH_FIELDS | {"seed", "seed_id", "category", "category_1", "sources", "conflicts", "found_by"}
-_RESTATEMENTS = {"markdown", "modified", "price_period"}
-"""These change with `text` or `price`, or by themselves with no change to the item. Older items lack the last."""
+_RESTATEMENTS = {"markdown", "modified"}
+"""These change with `text`, or by themselves with no change to the post."""
 
 
 def content_of(item: Item) -> Item:
     content = without(item, _PROVENANCE | _RESTATEMENTS)
+    if content.get("price_period") is None:  # An item from before this field lacks it, which is no change.
+        content.pop("price_period", None)
     if isinstance(images := item.get("images"), list):
         content["images"] = [image.get("url") if isinstance(image, dict) else image for image in images]
         if files := {image["url"]: image["sha1"] for image in images if isinstance(image, dict) and "sha1" in image}:
