@@ -1,6 +1,6 @@
 """When each row was first and last seen, changed and gone, and the table that keeps each of its versions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 TRACKING = (
@@ -20,11 +20,9 @@ ROOMY = "(fillfactor = 45)"
 
 SAME_DIGEST = "split_part(stored.digest, '~', 1) = excluded.digest"
 # A migrated row's digest is followed by `~` and its unwatched fields. Fields that it lacks are no change.
-# An earlier release may have made another digest of the very same item.
 SAME_ITEM = f"""{SAME_DIGEST} OR CASE WHEN strpos(stored.digest, '~') > 0 THEN NOT EXISTS (
     SELECT FROM jsonb_each(stored.item) AS field WHERE field.value IS DISTINCT FROM excluded.item -> field.key
-    AND NOT substr(stored.digest, strpos(stored.digest, '~') + 1)::jsonb ? field.key)
-    WHEN stored.digest IS NOT NULL THEN stored.item - 'time_retrieved' = excluded.item - 'time_retrieved' END"""
+    AND NOT substr(stored.digest, strpos(stored.digest, '~') + 1)::jsonb ? field.key) END"""
 _PAGE = 2_000
 
 
@@ -83,6 +81,23 @@ class Versions:
                 ([name for name, _ in page], [digest_of(value) for _, value in page]),
             )
         cursor.execute("CLOSE unversioned")
+
+    def reconsider(self, cursor: Any, digests: Mapping[str, str], revised: Callable[[str, Any, str], str]) -> None:
+        """Give each row whose digest is not the one in `digests` what `revised` makes of its key, item and digest."""
+        state, key = self._state, self._key
+        cursor.execute(
+            f"""SELECT name, {self._document}, digest FROM {state}
+            JOIN unnest(%s::text[], %s::text[]) AS batch (name, mark) ON {key} = name
+            WHERE split_part(digest, '~', 1) != mark AND gone_at IS NULL""",
+            (list(digests), list(digests.values())),
+        )
+        rows = [(name, old, new) for name, item, old in cursor.fetchall() if (new := revised(name, item, old)) != old]
+        if rows:
+            cursor.execute(
+                f"""UPDATE {state} SET digest = later FROM unnest(%s::text[], %s::text[], %s::text[])
+                AS revised (name, earlier, later) WHERE {key} = name AND digest = earlier""",
+                [list(column) for column in zip(*rows, strict=True)],
+            )
 
     def confirm(
         self, cursor: Any, seen: Sequence[tuple[str, float, str, str]], also: str = "", only: str = ""

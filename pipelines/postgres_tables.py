@@ -5,6 +5,7 @@ import logging
 import math
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ import orjson
 
 from crawlers.errors import refuse_newer
 from crawlers.outputs import Item
-from crawlers.runs.content import FILES, digest
+from crawlers.runs.content import FILES, digest, is_same_content
 from crawlers.runs.history import Update
 from crawlers.utils import jsontext
 from crawlers.web.urls import without_ids
@@ -168,6 +169,21 @@ class ItemTable(Table):
         parts = {b"on_sight": on_sight(SAME_ITEM), b"versions": self.versions.keeping("written")}
         parts[b"not_moved"] = self.versions.not_moved_since("at")
         return self._UPSERT % {b"table": _quoted(self.name).encode(), b"values": values, **parts}
+
+    def upsert(self, cursor: Any, rows: list[Row]) -> int:
+        """Another digest is no proof of a change: an earlier release made it, or other fields or files went into it."""
+        items, digests = ({row.key: row.values[column] for row in rows} for column in (1, 3))
+
+        def revised(key: str, stored: Any, stored_digest: str) -> str:
+            with suppress(Exception):  # a spider's own `item_content` may not take an item of an earlier shape
+                if "~" in stored_digest:
+                    return self._migrated_digest(stored)
+                if is_same_content(self._content_of(stored), self._content_of(jsontext.loads(items[key]))):
+                    return str(digests[key])
+            return stored_digest
+
+        self.versions.reconsider(cursor, digests, revised)
+        return super().upsert(cursor, rows)
 
     def unconfirmed(self, cursor: Any, seen: list[Update]) -> list[Update]:
         rows = []

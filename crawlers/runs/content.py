@@ -57,6 +57,11 @@ def differences(old: Item, new: Item) -> dict[str, dict[str, Any]]:
     return {path: {"old": was, "new": now} for path, was, now in found}
 
 
+def is_same_content(old: Item, new: Item) -> bool:
+    """As with `digest`, the item's URL aside. This also holds where only one of them has downloaded a file."""
+    return not differences(without(old, ["url"]), without(new, ["url"]))
+
+
 def _differences(
     path: str, old: Any, new: Any, is_same: Callable[[str, Any, Any], bool]
 ) -> Iterator[tuple[str, Any, Any]]:

@@ -20,8 +20,7 @@ def test_a_new_address_for_the_same_image_is_no_change_and_another_image_is_one(
     options["settings"] = {"SPIDER_MODULES": "tests.core.spiders.media"} if spider == "pictured" else {}
     crawl(spider, **options)
     table = "items" if spider == "pictured" else "products"
-    if spider == "ProductSpider":
-        postgres.query("UPDATE products SET digest = 'as an earlier release made it' WHERE key LIKE '%/vase'")
+    postgres.query(f"UPDATE {table} SET digest = 'as an earlier release made it'")
 
     show("lamp", "?v=123", 0)
     show("rug", "?v=123", 1)
@@ -35,3 +34,12 @@ def test_a_new_address_for_the_same_image_is_no_change_and_another_image_is_one(
     }
     assert postgres.query(f"SELECT key FROM {table}_history WHERE version > 1") == [(f"{shop.url}/desk",)]
     assert sum(item["images"][0]["url"].endswith("?v=123") for item in night.items()) == 3
+
+
+def test_a_night_without_downloads_adds_no_version(serve, crawl, postgres):
+    shop = serve({"/": links("/lamp"), "/lamp": ld(product("lamp", image="/lamp.png")), "/lamp.png": image()})
+    for images in (1, 0, 1):
+        options = {"start_urls": f"{shop.url}/", "images": images, "env": {"DATABASE_URL": postgres.url}}
+        night = crawl("ProductSpider", out=f"night-{len(shop.hits)}", **options)
+        assert [("sha1" in each) for each in night.items()[0]["images"]] == [bool(images)]
+    assert postgres.query("SELECT version FROM products_history") == [(1,)]
