@@ -22,6 +22,8 @@ from crawlers.web.urls import canonical, origin_of
 FEWEST_TO_DOUBT = 4
 """Fewer items than this may go at once, whatever share of their site they are."""
 
+_BY_CONTENT = "content "
+"""Begins the base of an item that has no key of its own."""
 _COLUMNS = "base, key, url, site, page, is_own, alias, digest, is_adopted"
 _KNOWN = f"SELECT {_COLUMNS}, last_seen, id, gone_at FROM known_items"
 
@@ -78,6 +80,7 @@ class Merge:
         db = self._db
         db.execute(f"CREATE TEMP TABLE given ({_COLUMNS}, time, id INTEGER PRIMARY KEY, item)")
         db.executemany(f"INSERT INTO given VALUES ({'?, ' * 10}NULL, ?)", self._given())
+        self._renew_digests()
         rows = db.execute(f"SELECT {_COLUMNS}, time, id FROM given ORDER BY base, id")
         groups = groupby((_Entry(*row) for row in rows), key=lambda entry: entry.base)
         strangers = [entry for base, group in groups for entry in self._match(base, list(group))]
@@ -100,7 +103,7 @@ class Merge:
             for item in seen.items:
                 key, mark = _storable(terms.key(item)), digest(terms.content(item))
                 url = _storable(item["url"]) if isinstance(item.get("url"), str) else None
-                base = f"content {mark}" if not url and key.startswith("sha256:") else key
+                base = _BY_CONTENT + mark if not url and key.startswith("sha256:") else key
                 source = page if seen.url else None
                 if url and not source and Task(url).key in self._pages:  # finished after its page was
                     source = Task(url).key
@@ -111,6 +114,17 @@ class Merge:
                 site, alias = site_of(found_on) if found_on else "", terms.alias(item)
                 where = site, source, is_own, alias and _storable(f"{site} {alias}")
                 yield base, key, url, *where, mark, seen.is_adopted, read_at, packed(item)
+
+    def _renew_digests(self) -> None:
+        """Of the items that seem changed or gone. An earlier release, or other unwatched fields, gave other digests."""
+        sql = """SELECT id, base, digest, page, gone_at, key IN (SELECT key FROM given) FROM known_items
+            WHERE digest NOT IN (SELECT digest FROM given)"""
+        for number, base, old, page, gone_at, is_given in self._db.execute(sql).fetchall():
+            if is_given or (gone_at is None and (page is None or page in self._pages)):
+                item = unpacked(one(self._db, "SELECT item FROM known_items WHERE id = ?", number))
+                if (new := digest(self._terms.content(item))) != old:
+                    values = _BY_CONTENT + new if base == _BY_CONTENT + old else base, new, number
+                    self._db.execute("UPDATE known_items SET base = ?, digest = ? WHERE id = ?", values)
 
     def _match(self, base: str, group: list[_Entry]) -> Iterator[_Entry]:
         """Store the items that are known under this key, and yield the others."""

@@ -7,6 +7,7 @@ from crawlers.outputs import Task
 from crawlers.runs import sightings
 from crawlers.runs.content import differences, digest
 from crawlers.runs.history import SCHEMA, History
+from crawlers.runs.items import default_key
 from crawlers.runs.merging import Merge, Terms
 from crawlers.runs.revisits import Candidate, Checks, in_order
 from crawlers.spiders.catalog.product import ProductSpider
@@ -154,3 +155,15 @@ def test_lively_pages_starve_no_other():
         for page in in_order([Candidate(n, checks[n], number - asked[n]) for n in checks], 20)[:10]:
             checks[page], asked[page] = checks[page].after(number - asked[page], changed=page < 50), number
     assert min(asked.values()) >= 59 - 100 / 4
+
+
+def test_an_item_with_no_key_stays_itself_when_its_digest_is_made_in_another_way():
+    db = sqlite3.connect(":memory:", isolation_level=None)
+    db.executescript(SCHEMA)
+    for number, content in enumerate([dict, lambda item: {"title": item["title"]}], 1):
+        db.execute("INSERT INTO passes (started) VALUES (0)")
+        items = [{"title": title, "status": number} for title in ("Lamp", "Rug")]
+        sightings.keep(db, [sightings.Sighting("read", items, SITE).row(Task(SITE).key, number)])
+        Merge(db, Terms(default_key, content, lambda _: None, True), number, number).run(is_complete=True)
+    assert list(History(db).of_pass(2)) == []
+    assert list(History(db).present()) == items
