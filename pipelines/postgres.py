@@ -51,6 +51,7 @@ class PostgresPipeline(BatchedStore):
                 spider_class.item_content,
                 self._images_folder,
                 spider_class.restated_fields,
+                spider_class.later_fields,
             )
         )
         self._keeps_repeats = spider_class.repeats_keys()

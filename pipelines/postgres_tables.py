@@ -4,7 +4,7 @@ import hashlib
 import logging
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
@@ -137,8 +137,9 @@ class ItemTable(Table):
         content_of: Callable[[Item], Item],
         images_folder_of: Callable[[Item], str | None],
         restated: Sequence[str],
+        later: Collection[str],
     ) -> None:
-        self.name, self._restated = name, restated
+        self.name, self._restated, self._later = name, restated, later
         self._key_of, self._content_of, self._images_folder_of = key_of, content_of, images_folder_of
         self.versions = Versions(_quoted(name), _quoted(f"{name}_history"), "key", "item")
 
@@ -176,9 +177,11 @@ class ItemTable(Table):
 
         def revised(key: str, stored: Any, stored_digest: str) -> str:
             with suppress(Exception):  # a spider's own `item_content` may not take an item of an earlier shape
-                if "~" in stored_digest:
+                old, new = self._content_of(stored), self._content_of(jsontext.loads(items[key]))
+                is_migrated = "~" in stored_digest
+                if is_migrated and digest(old) == digests[key]:  # it still lacks what its release did not extract
                     return self._migrated_digest(stored)
-                if is_same_content(self._content_of(stored), self._content_of(jsontext.loads(items[key]))):
+                if is_same_content(old, new, self._later if is_migrated else ()):
                     return str(digests[key])
             return stored_digest
 

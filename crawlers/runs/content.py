@@ -43,8 +43,11 @@ def digest(content: Item) -> str:
     return hashlib.blake2b(_steady_json(fields), digest_size=12).hexdigest()
 
 
-def differences(old: Item, new: Item) -> dict[str, dict[str, Any]]:
-    """The old and new value of each field that changed, under a path such as `variants[M].price`."""
+def differences(old: Item, new: Item, later: Collection[str] = ()) -> dict[str, dict[str, Any]]:
+    """The old and new value of each field that changed, under a path such as `variants[M].price`.
+
+    Gaining a field that `later` names is no change.
+    """
     before, after = _files_of(old), _files_of(new)
     for url in before.keys() | after.keys():  # one version may name a file that it did not download
         before.setdefault(url, after.get(url, url))
@@ -54,12 +57,16 @@ def differences(old: Item, new: Item) -> dict[str, dict[str, Any]]:
         return _steady_json(_steady(path, was, before)) == _steady_json(_steady(path, now, after))
 
     found = _differences("", without(old, [FILES]), without(new, [FILES]), is_same)
-    return {path: {"old": was, "new": now} for path, was, now in found}
+    return {
+        path: {"old": was, "new": now}
+        for path, was, now in found
+        if was is not None or path.rpartition(".")[2] not in later
+    }
 
 
-def is_same_content(old: Item, new: Item) -> bool:
+def is_same_content(old: Item, new: Item, later: Collection[str] = ()) -> bool:
     """As with `digest`, the item's URL aside. This also holds where only one of them has downloaded a file."""
-    return not differences(without(old, ["url"]), without(new, ["url"]))
+    return not differences(without(old, ["url"]), without(new, ["url"]), later)
 
 
 def _differences(

@@ -218,8 +218,7 @@ class Merge:
             if old.is_adopted and not self._terms.keeps_repeats:  # an earlier release extracted other fields
                 later = self._terms.later_fields
                 before, after = ({name: side[name] for name in before if name in after} for side in (before, after))
-            fields = differences(before | {"url": old.key}, after | {"url": entry.key})
-            fields = {p: f for p, f in fields.items() if f["old"] is not None or p.rpartition(".")[2] not in later}
+            fields = differences(before | {"url": old.key}, after | {"url": entry.key}, later)
         number = db.execute(f"REPLACE INTO known_items VALUES ({'?, ' * 12}NULL, ?, ?)", values).lastrowid
         if old:
             db.execute("DELETE FROM known_gaps WHERE item_id = ?", (number,))

@@ -131,3 +131,18 @@ def test_an_address_that_is_not_postgres_is_refused_without_its_password():
     with pytest.raises(InputError, match="DATABASE_URL is not") as refusal:
         connection_parameters("mysql://user:hush@127.0.0.1/name")
     assert "hush" not in str(refusal.value)
+
+
+def test_a_migrated_row_gains_a_later_field_without_a_version_but_only_once(postgres, connect):
+    class PaperSpider(ThingSpider):
+        later_fields = frozenset({"position", "pages"})
+
+    postgres.query("""
+        CREATE TABLE things (key text PRIMARY KEY, item jsonb NOT NULL, time_stored timestamptz DEFAULT now());
+        INSERT INTO things VALUES ('a', '{"id": "a", "paper": {"year": 2020}}', '2020-01-01')""")
+    store, versions = connect(PaperSpider), []
+    postgres.query("UPDATE things SET digest = 'as an earlier release migrated it~[]'")
+    for year, gained in enumerate([{}, {"position": 1}, {"position": 1, "pages": "1-9"}], 2021):
+        store.write([{"id": "a", "paper": {"year": 2020, **gained}, "time_retrieved": f"{year}-01-01T00:00:00Z"}])
+        versions.append(postgres.count("things_history"))
+    assert versions == [1, 1, 2]
