@@ -13,7 +13,7 @@ import orjson
 
 from crawlers.errors import refuse_newer
 from crawlers.outputs import Item
-from crawlers.runs.content import FILES, digest, is_same_content
+from crawlers.runs.content import FILES, digest, is_same_content, without
 from crawlers.runs.history import Update
 from crawlers.utils import jsontext
 from crawlers.web.urls import without_ids
@@ -181,6 +181,7 @@ class ItemTable(Table):
                 is_migrated = "~" in stored_digest
                 if is_migrated and digest(old) == digests[key]:  # it still lacks what its release did not extract
                     return self._migrated_digest(stored)
+                new = without(new, [name for name in self._later if name not in stored])
                 if is_same_content(old, new, self._later if is_migrated else ()):
                     return str(digests[key])
             return stored_digest

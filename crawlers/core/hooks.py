@@ -40,7 +40,7 @@ class SpiderHooks(Spider):
     restated_fields: ClassVar[tuple[str, ...]] = ()
     """Unwatched fields that a store is still given anew when they differ."""
     later_fields: ClassVar[frozenset[str]] = frozenset()
-    """Fields inside others that an earlier release did not extract, so that gaining one is no change."""
+    """Fields, also inside others, that an earlier release did not extract, so that gaining one is no change."""
     skips_copies: ClassVar[bool] = False
     """Whether it gives an item at several addresses once, and yields `CopyOf` at the others."""
     pass_tables: ClassVar[tuple[str, ...]] = ()

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from crawlers.db.sqlite import one
 from crawlers.outputs import Item, Task
 from crawlers.runs import sightings
-from crawlers.runs.content import differences, digest
+from crawlers.runs.content import differences, digest, without
 from crawlers.runs.history import Kind, packed, unpacked
 from crawlers.runs.revisits import Checks
 from crawlers.runs.sightings import Sighting
@@ -212,8 +212,9 @@ class Merge:
         values = (old and old.id, *entry[:9], self._pass, entry.time, self._merge, data)
         fields: dict[str, Any] = {}
         if old and (old.digest != entry.digest or old.key != entry.key):
-            before = content(unpacked(one(db, "SELECT item FROM known_items WHERE id = ?", old.id)))
-            after = content(unpacked(data))
+            stored = unpacked(one(db, "SELECT item FROM known_items WHERE id = ?", old.id))
+            before = content(stored)
+            after = without(content(unpacked(data)), self._terms.later_fields.difference(stored))
             later: frozenset[str] = frozenset()
             if old.is_adopted and not self._terms.keeps_repeats:  # an earlier release extracted other fields
                 later = self._terms.later_fields

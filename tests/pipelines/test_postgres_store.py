@@ -11,6 +11,7 @@ from scrapy.settings import Settings
 from crawlers.core.spider import ForageSpider
 from crawlers.db.postgres import connection_parameters
 from crawlers.errors import ForageError, InputError
+from crawlers.spiders.catalog.product import ProductSpider
 from crawlers.spiders.jsonld.spider import JsonldSpider
 from pipelines.postgres import PostgresPipeline
 from tests.support.postgres import PASSWORD, USER
@@ -146,3 +147,11 @@ def test_a_migrated_row_gains_a_later_field_without_a_version_but_only_once(post
         store.write([{"id": "a", "paper": {"year": 2020, **gained}, "time_retrieved": f"{year}-01-01T00:00:00Z"}])
         versions.append(postgres.count("things_history"))
     assert versions == [1, 1, 2]
+
+
+def test_a_period_adds_a_version_unless_the_row_is_from_before_that_field(postgres, connect):
+    store = connect(ProductSpider)
+    store.write([{"url": "old", "price": 9}, {"url": "new", "price": 9, "price_period": None}])
+    store.write([{"url": url, "price": 9, "price_period": "month"} for url in ("old", "new")])
+    rows = postgres.query("SELECT key, version, item->>'price_period' FROM products ORDER BY 1")
+    assert rows == [("new", 2, "month"), ("old", 1, "month")]

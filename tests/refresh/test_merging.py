@@ -21,9 +21,8 @@ def night():
     """Merges one pass, given as each page's state and what else its sighting has, and returns the changes."""
     db = sqlite3.connect(":memory:", isolation_level=None)
     db.executescript(SCHEMA)
-    terms = Terms(
-        ProductSpider.item_key, ProductSpider.item_content, ProductSpider.item_alias, False, skips_copies=True
-    )
+    hooks = ProductSpider.item_key, ProductSpider.item_content, ProductSpider.item_alias
+    terms = Terms(*hooks, False, later_fields=ProductSpider.later_fields, skips_copies=True)
 
     def merge(**pages):
         number = db.execute("INSERT INTO passes (started) VALUES (0)").lastrowid
@@ -167,3 +166,9 @@ def test_an_item_with_no_key_stays_itself_when_its_digest_is_made_in_another_way
         Merge(db, Terms(default_key, content, lambda _: None, True), number, number).run(is_complete=True)
     assert list(History(db).of_pass(2)) == []
     assert list(History(db).present()) == items
+
+
+def test_a_period_is_a_change_unless_the_item_is_from_before_that_field(night):
+    night(old={"item": {"price": 9}}, new={"item": {"price": 8, "price_period": None}})
+    monthly = {name: {"item": {"price": price, "price_period": "month"}} for name, price in (("old", 9), ("new", 8))}
+    assert night(**monthly) == [("changed", "new")]

@@ -38,6 +38,7 @@ class ProductSpider(CatalogSpider[CatalogArguments, ShopPage]):
     arguments = CatalogArguments
     example = "-a start_urls=https://shop.example.org/"
     table = "products"
+    later_fields = frozenset({"price_period"})
     demo_site = "shop"
     kind, noun = Kind.PRODUCT, "product"
     image_size, image_ratio = 80, 0
