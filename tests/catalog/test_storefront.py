@@ -392,13 +392,9 @@ def test_the_period_that_a_price_pays_for(html, period):
     assert values(f"<title>Coffee Box</title><h1>Coffee Box</h1>{html}{BUY}", "price", "price_period") == (19, period)
 
 
-def test_a_new_period_is_a_change_and_the_field_that_an_older_item_lacks_is_none():
-    once, monthly, yearly = (
-        read(f"<h1>Coffee Box</h1><p class=price>$19.00 {period}</p>{BUY}").fields
-        for period in ("", "per month", "per year")
-    )
+def test_a_new_period_is_a_change():
+    monthly, yearly = (read(f"<h1>Box</h1><p class=price>$19 per {each}</p>{BUY}").fields for each in ("month", "year"))
     assert content_of(monthly) != content_of(yearly)
-    assert content_of(once) == content_of({name: once[name] for name in once.keys() - {"price_period"}})
 
 
 def test_a_column_that_ends_in_related_products_is_no_card():

@@ -18,8 +18,6 @@ _RESTATEMENTS = {"markdown", "modified"}
 
 def content_of(item: Item) -> Item:
     content = without(item, _PROVENANCE | _RESTATEMENTS)
-    if content.get("price_period") is None:  # An item from before this field lacks it, which is no change.
-        content.pop("price_period", None)
     if isinstance(images := item.get("images"), list):
         content["images"] = [image.get("url") if isinstance(image, dict) else image for image in images]
         if files := {image["url"]: image["sha1"] for image in images if isinstance(image, dict) and "sha1" in image}:
