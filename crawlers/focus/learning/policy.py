@@ -95,9 +95,11 @@ class Policy:
         table.reward[row], table.state[row] = gain, LEARNED
         if is_news:
             self.learner.remember(row)
-        page, is_index = self._see(step, row, is_news=bool(is_news))
-        self._unscored.append(page)
-        new = page.new
+        first_new = len(table)
+        cited, links, is_index = self._see(step)
+        new = np.arange(first_new, len(table))
+        self._queue.extend(table.urls)
+        self._unscored.append(_Page(row, step, bool(is_news), cited, links, new))
         waited = self.steps - self._fitted_at
         fits = waited >= schedule.steps_to_fit(self.steps) or (waited > 1 and self._is_rare(gain))
         has_news = is_index or self.steps % schedule.steps_to_news(self.steps) == 0
@@ -230,9 +232,9 @@ class Policy:
             self._queue.take(row)
         return row
 
-    def _see(self, step: Step, page_row: int, *, is_news: bool) -> tuple[_Page, bool]:
-        """Take in the links on a page, and say whether it is a search index."""
-        table, first_new = self.table, len(self.table)
+    def _see(self, step: Step) -> tuple[Rows, int, bool]:
+        """Take in a page's links. Returns their rows, how many it has in all, and whether it is a search index."""
+        table = self.table
         cited: dict[int, None] = {}
         without_row, is_index = 0, False
         for link in step.links:
@@ -249,14 +251,11 @@ class Policy:
                 without_row += 1
             else:
                 cited[row] = None
-        if len(new := np.arange(first_new, len(table))):
-            self._queue.extend(table.urls)
-        rows = np.fromiter(cited, np.intp, len(cited))
-        return _Page(page_row, step, is_news, rows, len(rows) + without_row, new), is_index
+        return np.fromiter(cited, np.intp, len(cited)), len(cited) + without_row, is_index
 
     def _may_wait(self, gain: float) -> bool:
         is_due = gain >= PAYS or len(self._unscored) >= schedule.pages_scored_together(self.steps)
-        return not is_due and self._queue.waiting >= _PLENTY
+        return not is_due and self._queue.scored >= _PLENTY
 
     def _score_new(self, *, with_news: bool = False) -> None:
         """`with_news`, also the links that more has been heard of, and the next in line."""

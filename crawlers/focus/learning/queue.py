@@ -96,7 +96,8 @@ class HostQueue:
         np.maximum.at(self._ceiling, self._host[rows], priorities)
 
     @property
-    def waiting(self) -> int:
+    def scored(self) -> int:
+        """How many of the waiting rows have a priority yet."""
         return int(np.count_nonzero(self.priority > -np.inf))
 
     def best(self, count: int) -> Rows:
@@ -139,7 +140,7 @@ class HostQueue:
 
     def _is_outdone(self, priority: float, hosts: list[int], budget: float) -> bool:
         """Whether the hosts have so many clearly better links that the budget would never reach this one."""
-        if not hosts or self.waiting <= budget:
+        if not hosts or self.scored <= budget:
             return False
         better = self._host[self.priority > priority + self._temperature]
         return bool(np.isin(better, hosts).sum() >= max(1, budget * _KNOWN_SHARE))
