@@ -27,6 +27,10 @@ class Block:
     """How many lie in links to the page's own host."""
 
 
+def _is_plain(box: LexborNode) -> bool:
+    return box.prev is None and box.css_first("a[href], img") is None
+
+
 def blocks_of(root: LexborNode, host: str = "") -> list[Block]:
     found: list[Block] = []
     block, parts = Block(root), list[str]()
@@ -64,7 +68,8 @@ def blocks_of(root: LexborNode, host: str = "") -> list[Block]:
             if tag in BLOCKS:
                 waiting.append((None, owner, link))
                 if not is_code:
-                    start(owner := node)
+                    # The paragraph of a list item is the item, also where it has a box of its own.
+                    start(owner := owner if tag == "div" and owner.tag == "li" and _is_plain(node) else node)
             elif tag in ("td", "th"):
                 parts.append(" ")
             elif tag == "a" and not (target := node.attrs.get("href") or "#").startswith("#"):

@@ -121,7 +121,9 @@ def _running_text(root: LexborNode) -> Counter[int]:
 def _names(node: LexborNode) -> str:
     """The id of a heading or its section is made from its words, which may well be about menus or cookies."""
     name, classes = node.attrs.get("id") or "", node.attrs.get("class") or ""
-    if name and (node.tag == "section" or "section" in classes or node.tag in _HEADINGS):
+    if name and node.tag == "span" and node.parent is not None and node.parent.tag in _HEADINGS:
+        name = ""
+    elif name and (node.tag == "section" or "section" in classes or node.tag in _HEADINGS):
         heading = node if node.tag in _HEADINGS else node.css_first("h2, h3, h4")
         is_slug = heading is not None and _letters(heading.text()) == _letters(name)
         name = "" if is_slug and _letters(name) != "comments" else name

@@ -2,13 +2,17 @@
 
 from dataclasses import dataclass
 
+from selectolax.lexbor import LexborNode
+
 from crawlers.web.about import language_of, published_on
 from crawlers.web.files import FilePage
+from crawlers.web.footnotes import missing_footnotes
 from crawlers.web.main_text import main_region
 from crawlers.web.markdown import markdown_of, to_markdown
 from crawlers.web.neighbours import remove_neighbour_links
-from crawlers.web.own_text import OwnText, own_region, own_text
+from crawlers.web.own_text import OwnText, own_region, own_text, text_of
 from crawlers.web.page import Page
+from crawlers.web.widgets import make_plain
 
 __all__ = ["Content", "OwnText", "main_content", "own_text"]
 
@@ -34,9 +38,14 @@ def main_content(page: Page) -> Content:
     markdown, text = ("", "") if _is_manual(page) else _article(page)
     if not text:
         markdown, text = _own_markdown(page), own_text(page).text
-    if len(markdown) < len(text) / 2:  # The converter passes over what is nested very deeply.
-        markdown = text
-    return Content(markdown, text, language_of(page, text), published_on(page))
+        if _has_lost(markdown, text) and (region := _plain_region(page)) is not None:
+            text = text_of(region.html or "")  # The own text has controls, and may have each formula three times.
+    return Content(text if _has_lost(markdown, text) else markdown, text, language_of(page, text), published_on(page))
+
+
+def _has_lost(markdown: str, text: str) -> bool:
+    """The converter passes over what is nested very deeply."""
+    return len(markdown) < len(text) / 2
 
 
 def _is_manual(page: Page) -> bool:
@@ -44,14 +53,19 @@ def _is_manual(page: Page) -> bool:
     return page.tree.css_first(_OF_AN_ARTICLE) is None and page.tree.css_first(_OF_A_MANUAL) is not None
 
 
+def _plain_region(page: Page) -> LexborNode | None:
+    if (region := own_region(page.tree, make_plain)) is not None:
+        remove_neighbour_links(region)
+    return region
+
+
 def _own_markdown(page: Page) -> str:
-    if (region := own_region(page.tree)) is None:
-        return ""
-    remove_neighbour_links(region)
-    return markdown_of(region)
+    region = _plain_region(page)
+    return "" if region is None else markdown_of(region).removesuffix("\n\n---")
 
 
 def _article(page: Page) -> tuple[str, str]:
     region = main_region(page)
     heading = f"<h1>{region.heading.inner_html}</h1>" if region.heading is not None else ""
-    return to_markdown(heading + region.html), region.text
+    notes = missing_footnotes(page.tree, region.html, region.text)
+    return to_markdown(heading + region.html + notes), region.text

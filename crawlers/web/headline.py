@@ -31,6 +31,10 @@ def find_headline(root: LexborNode, page: Page) -> LexborNode | None:
 
     headings = [node for node in root.css("h1, h2, h3")[:300] if _place(node) != "footer"]
     best = max(headings, key=fit, default=None)
+    if best is not None and _place(best) == "around" and link_of(best, page):  # A site's front page may lie anywhere.
+        inner = (node for node in headings if node.tag == "h1" and _place(node) == "content" and fit(node)[0])
+        if own := next(inner, None):
+            return own
     if best is not None and fit(best)[0]:
         parts = {part for title in titles for part in TITLE_SEPARATOR.split(title)}
         if _folded(best.text()) in parts or fit(best)[1] * 4 >= min(map(len, titles), default=1):

@@ -18,6 +18,7 @@ from crawlers.web.headline import find_headline
 from crawlers.web.lxml_tree import parse_tree
 from crawlers.web.page import Page
 from crawlers.web.urls import host_of
+from crawlers.web.widgets import make_plain
 
 warnings.filterwarnings("ignore", "SOCKS support in urllib3")  # from loading trafilatura, which downloads nothing here
 
@@ -75,6 +76,7 @@ def _find(page: Page) -> Region:
     tree = page.tree.clone()
     if (root := tree.body) is None:
         return Region(tree, None, None, "", "")
+    make_plain(root)
     remove_unseen(tree)
     heading = find_headline(root, page)
     remove_clutter(root, heading)

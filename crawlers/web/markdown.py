@@ -1,29 +1,24 @@
 """HTML as Markdown, with headings, lists, tables and code."""
 
 import re
-from collections.abc import Iterator
 from html import escape
-from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from crawlers.web.clutter import ancestry
+from crawlers.web.code_blocks import language_of_code, lines_of_code, remove_label
+from crawlers.web.formulas import FORMULA
 from crawlers.web.parsing import parse_html
 from crawlers.web.urls import resolve
 
 _UNREAD = "input, label, object, embed, video, audio, canvas, map, [aria-hidden=true], .linenos, .lineno, .gutter"
 _PERMALINKS = frozenset({"¶", "#", "§", "🔗", "[source]", "[edit]"})
+_WITHIN_PAGE = re.compile(r"[\u200b↑^]|↩[\ufe0e\ufe0f]?\d*")
+"""The text of a link that marks a heading, or leads back from a footnote."""
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
-_LANGUAGE = re.compile(
-    r"(?:^|\s)(?:(?:language|lang|highlight(?:-source)?|source)-|brush: ?|sourceCode |code (?=\w+ literal-block))"
-    r"([\w+#]+)"
-)
-_FIGURES_LANGUAGE = re.compile(r"highlight ([\w+#]+)$")  # Hexo
-_NO_LANGUAGE = ("default", "none", "text", "plain", "plaintext")
 _CODE = re.compile(r"(<pre\b.*?</pre>|<(?:code|kbd|samp)\b.*?</(?:code|kbd|samp)>)", re.DOTALL)
 _SPACES = re.compile(r"[ \t\r\n]{2,}|[\t\r\n]")
 _LIKE_A_TAG = re.compile(r"&lt;(?=[a-zA-Z/!?])")
-_BRACKET = "\ufdd0"  # a noncharacter, which the converter passes on
+_BRACKET, _BACKSLASH = "\ufdd0", "\ufdd1"  # noncharacters, which the converter passes on
 _EMPTY_ROW = re.compile(r"^\|(?: +\|)+\n(?!\| ---)", re.MULTILINE)
 
 
@@ -54,16 +49,17 @@ def markdown_of(region: LexborNode, base_url: str | None = None) -> str:
     )
     parts = _CODE.split(region.inner_html or "")
     # Text that looks like a tag must stay text where the Markdown is shown.
-    parts[::2] = [_LIKE_A_TAG.sub(_BRACKET, _SPACES.sub(" ", part)) for part in parts[::2]]
+    parts[::2] = [_LIKE_A_TAG.sub(_BRACKET, _SPACES.sub(" ", part).replace("</p> <p", "</p><p")) for part in parts[::2]]
     markdown = convert("".join(parts), options).content or ""
-    return _EMPTY_ROW.sub("", markdown).replace(_BRACKET, "\\<").strip()
+    return _EMPTY_ROW.sub("", markdown).replace(_BRACKET, "\\<").replace(_BACKSLASH, "\\").strip()
 
 
 def _resolve_addresses(region: LexborNode, base_url: str | None) -> None:
     """Only http and https addresses stay."""
     for link in region.css("a"):
         reference = link.attrs.get("href") or "#"
-        if link.text().strip() in _PERMALINKS:
+        text = link.text().strip()
+        if text in _PERMALINKS or (reference.startswith("#") and _WITHIN_PAGE.fullmatch(text)):
             link.decompose(recursive=False)
         elif base_url and not reference.startswith("#") and (url := resolve(reference, base_url)):
             link.attrs["href"] = url + "".join(reference.partition("#")[1:]).replace(" ", "%20")
@@ -79,6 +75,11 @@ def _resolve_addresses(region: LexborNode, base_url: str | None) -> None:
 
 
 def _tidy(region: LexborNode) -> None:
+    for node in reversed(region.css(f"[{FORMULA}], li input[type=checkbox][disabled]")):
+        if node.tag != "input":
+            node.inner_html = escape(node.text().replace("\\", _BACKSLASH))
+        elif (parent := node.parent) is not None:  # an item of a task list
+            (parent if parent.tag == "label" else node).insert_before("[x] " if "checked" in node.attrs else "[ ] ")
     for node in reversed(region.css(_UNREAD)):
         if node.mem_id != region.mem_id:
             node.decompose(recursive=False)
@@ -143,22 +144,11 @@ def _flatten(table: LexborNode) -> None:
 
 
 def _plain_code(block: LexborNode) -> None:
-    language = next((name for name in _languages(block) if name not in _NO_LANGUAGE), None)
-    for line_break in block.css("br"):
-        line_break.replace_with("\n")
+    language, code = language_of_code(block), lines_of_code(block)
+    if language:
+        remove_label(block, language)
     marked = f' class="language-{language}"' if language else ""
-    _replace(block, f"<pre><code{marked}></code></pre>", block.text().strip("\n").replace("\xa0", " "))
-
-
-def _languages(block: LexborNode) -> Iterator[str]:
-    """Highlighters name it on the code or on a wrapper, which may lie outside a table that numbers the lines."""
-    above = [node for node in islice(ancestry(block), 8) if node.tag not in ("td", "tr", "tbody", "table")]
-    is_numbered = any(node.tag == "td" for node in islice(ancestry(block), 3))
-    for node in (*block.css("code")[:1], *above[: 4 if is_numbered else 3]):
-        names = node.attrs.get("class") or ""
-        yield from _LANGUAGE.findall(names)
-        if node.tag == "figure":
-            yield from _FIGURES_LANGUAGE.findall(names)
+    _replace(block, f"<pre><code{marked}></code></pre>" if code.strip() else "<p></p>", code)
 
 
 def _replace(node: LexborNode, html: str, code: str | None = None) -> None:

@@ -19,7 +19,8 @@ _NOUN = (
 _LABEL = rf"(?:(?:{_NOUN}) )?(?:{_WAY})(?: (?:{_NOUN}))?"
 _MARKS = r"[^\w()=;{}.!?]*+"
 """Not those of code or of a sentence."""
-_ONLY_LABELS = re.compile(rf"{_MARKS}(?:{_LABEL}{_MARKS}){{0,2}}", re.IGNORECASE)
+_ONLY_LABELS = re.compile(rf"{_MARKS}(?:{_LABEL}{_MARKS}){{0,2}}(?:up(?=:){_MARKS})?", re.IGNORECASE)
+_ONLY_LABEL = re.compile(rf"{_MARKS}{_LABEL}{_MARKS}|up:.*", re.IGNORECASE)
 _LABELLED_LINK = re.compile(rf"\W*+{_LABEL} ?[:：→»›]|[←«‹] ?{_LABEL}\b", re.IGNORECASE)
 _PART = (
     r"posts?|links?|page|nav\w*|article|entry|story|chapter|item|title|label|text|button|btn|area|box|wrap\w*|container"
@@ -35,8 +36,15 @@ _NEVER_ALONE = {"tr", "tbody", "dd", "h2", "h3", "h4", "h5", "h6"}
 """A row of a table of facts, or a section's heading, goes only with all that is around it."""
 _OF_CONTENT = {"img", "h1", "dt", "code", "tt", "var"}
 """A manual may define something named `next`."""
-_MOST_LINKS = 4
+_MOST_LINKS = 5
 _MOST_NODES = 80
+_NEAR_AN_END, _LONGEST_LINE = 8, 400
+
+
+def has_label_at_an_end(text: str) -> bool:
+    """Whether one of a text's first or last lines opens with such a label. It spares most pages the search."""
+    lines = (*text.split("\n", _NEAR_AN_END)[:_NEAR_AN_END], *text.rsplit("\n", _NEAR_AN_END)[-_NEAR_AN_END:])
+    return any(_LABELLED_LINK.match(line) or _ONLY_LABEL.fullmatch(line) for line in lines if len(line) < _LONGEST_LINE)
 
 
 def remove_neighbour_links(root: LexborNode) -> None:

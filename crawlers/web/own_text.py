@@ -10,6 +10,7 @@ from operator import itemgetter
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawlers.web.boxes import is_text_box
+from crawlers.web.neighbours import has_label_at_an_end, remove_neighbour_links
 from crawlers.web.page import Page
 
 _MAIN = "main, [role=main]"
@@ -60,6 +61,16 @@ def own_text(page: Page) -> OwnText:
     return known
 
 
+def drop_labelled_neighbours(page: Page) -> bool:
+    """Takes the previous and next links that only a label marks out of the page's `own_text`. False if it has none."""
+    known = own_text(page)
+    if not known.link_share or not has_label_at_an_end(known.text) or (region := own_region(page._shown)) is None:
+        return False
+    remove_neighbour_links(region)
+    page.__dict__["_own_text"] = shorter = _read(region)
+    return shorter.text != known.text
+
+
 def _read(region: LexborNode | None) -> OwnText:
     if region is None:
         return OwnText("", [], 0.0)
@@ -78,8 +89,11 @@ def text_of(html: str) -> str:
     return "\n".join(filter(None, map(str.strip, " ".join(text.split()).split(_BREAK))))
 
 
-def own_region(tree: LexborHTMLParser) -> LexborNode | None:
-    """A copy of the element that the page calls its main one, or else of its body, without the clutter."""
+def own_region(tree: LexborHTMLParser, prepare: Callable[[LexborNode], None] | None = None) -> LexborNode | None:
+    """A copy of the element that the page calls its main one, or else of its body, without the clutter.
+
+    `prepare` gets the copy while it still has its scripts and buttons.
+    """
     if (body := tree.body) is None:
         return None
     mains = [(len(node.text().strip()), node) for node in body.css(_MAIN)[:20] if "hidden" not in node.attrs]
@@ -87,6 +101,8 @@ def own_region(tree: LexborHTMLParser) -> LexborNode | None:
     whole = main if size else body
     with _taken_out(_clutter_in(whole)):  # It is most of most pages, and copying it costs more than parsing it did.
         region = whole.clone()
+    if prepare:
+        prepare(region)
     for node in reversed(region.css(_NEVER)):
         node.decompose(recursive=False)
     return region
@@ -135,7 +151,7 @@ def _is_clutter(node: LexborNode) -> bool:
         return (parent := node.parent) is not None and parent.tag not in ("article", "section", "main")
     if not attributes:
         return False
-    if attributes.get("role") in _ROLES or "hidden" in attributes:
+    if (role := attributes.get("role")) in _ROLES or ("hidden" in attributes and role != "tabpanel"):
         return True
     names = attributes.get("class") or ""
     # A section's id is made from its heading, which may well be about menus or cookies.

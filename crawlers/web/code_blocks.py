@@ -1,0 +1,68 @@
+"""A highlighted block of code as its plain lines and the name of its language."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
+from crawlers.web.clutter import ancestry
+
+_LANGUAGE = re.compile(
+    r"(?:^|\s)(?:(?:language|(?:mw-highlight-)?lang|highlight(?:-source)?|source)-|brush: ?|sourceCode "
+    r"|code (?=\w+ literal-block))([\w+#]+)"
+)
+_OWN_LANGUAGE = re.compile(r"(?:^(?:code|file) (?!literal-block)|^(?=mermaid$))([\w+#]+)$")  # GeSHi, and diagrams
+_FIGURES_LANGUAGE = re.compile(r"highlight ([\w+#]+)$")  # Hexo
+_NO_LANGUAGE = ("default", "none", "text", "plain", "plaintext", "fallback")
+_PARTS = "br, div, li, .ln, .lnt, .line-number, [style*=user-select], .diff"
+_NUMBER = re.compile(r"\s*\d+\s*")
+_SIGNS = {"add": "+", "remove": "-"}
+
+
+def language_of_code(block: LexborNode) -> str | None:
+    return next((name for name in _languages(block) if name not in _NO_LANGUAGE), None)
+
+
+def lines_of_code(block: LexborNode) -> str:
+    """Without line numbers. Changes the block."""
+    for part in reversed(list({node.mem_id: node for node in block.css(_PARTS)}.values())):
+        if part.mem_id == block.mem_id:
+            continue
+        names = (part.attrs.get("class") or "").split()
+        if part.tag == "br":
+            part.replace_with("\n")
+        elif "diff" in names and "line" in names:  # Shiki leaves the signs to a style sheet.
+            part.insert_before("".join(_SIGNS.get(name, "") for name in names))
+        elif part.tag in ("div", "li") and "ln" not in names:
+            if "\n" not in part.text() and not _ends_a_line(part):
+                part.insert_child("\n")
+        elif "diff" not in names and _NUMBER.fullmatch(part.text()):
+            part.decompose(recursive=False)
+    return block.text().strip("\n").replace("\xa0", " ")
+
+
+def _ends_a_line(part: LexborNode) -> bool:
+    after = next(filter(None, (node.next for node in islice(ancestry(part), 3))), None)
+    return after is not None and after.text().startswith("\n")
+
+
+def remove_label(block: LexborNode, language: str) -> None:
+    """Some themes write the language's name above the code, where the fence will have it."""
+    before = block.prev
+    if before is not None and before.tag == "span" and before.text().strip() == language:
+        before.decompose(recursive=False)
+
+
+def _languages(block: LexborNode) -> Iterator[str]:
+    """Highlighters name it on the code or on a wrapper, which may lie outside a table that numbers the lines."""
+    above = [node for node in islice(ancestry(block), 8) if node.tag not in ("td", "tr", "tbody", "table")]
+    is_numbered = any(node.tag == "td" for node in islice(ancestry(block), 3))
+    for node in (*block.css("code")[:1], *above[: 4 if is_numbered else 3]):
+        names = node.attrs.get("class") or ""
+        yield from _LANGUAGE.findall(names)
+        if node.tag == "figure":
+            yield from _FIGURES_LANGUAGE.findall(names)
+        elif node.tag == "pre":
+            yield from _OWN_LANGUAGE.findall(names)
+            yield from re.findall(r"^[\w+#]+$", node.attrs.get("data-language") or "")
