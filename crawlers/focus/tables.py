@@ -8,6 +8,7 @@ from typing import NamedTuple, Self, TypeAlias
 
 from isal import isal_zlib
 
+from crawlers.focus import feed_dates
 from crawlers.outputs import Save
 from crawlers.utils import jsontext
 from crawlers.web.urls import canonical
@@ -42,7 +43,7 @@ An entry of a search index ends with the score that the index promises.
 
 def create(db: sqlite3.Connection) -> None:
     """Also gives an older run's `pages` the columns that it lacks."""
-    db.executescript(SCHEMA)
+    db.executescript(SCHEMA + feed_dates.SCHEMA)
     present = {column[1] for column in db.execute("PRAGMA table_info(pages)")}
     for name in ("reason", "duplicate_of"):
         if name not in present:

@@ -29,6 +29,8 @@ class SitemapEntry(NamedTuple):
     """False for a date of publication, which an edit leaves as it is."""
     title: str = ""
     """A feed's entries have one."""
+    published: str = ""
+    """As a feed writes it."""
 
 
 def entry_of(element: Any, form: str, base: str) -> SitemapEntry | None:
@@ -66,7 +68,7 @@ def _atom_link(entry: Any, own: str, base: str) -> str:
 def _dated(location: str, updated: str, element: Any, *published_tags: str) -> SitemapEntry:
     published = next(filter(None, (_text(element, tag) for tag in published_tags)), "")
     tracks_edits, title = bool(updated) or not published, _text(element, "{*}title")[:_MAX_TITLE]
-    return SitemapEntry(location, False, updated or published, tracks_edits, title)
+    return SitemapEntry(location, False, updated or published, tracks_edits, title, published)
 
 
 def _text(element: Any, tag: str) -> str:

@@ -121,3 +121,26 @@ def test_dates_and_times_have_their_types_in_parquet(tmp_path):
 def test_an_extractors_fields_are_columns_and_none_is_lost():
     row = _with_own_columns({"url": "u", "key": 1, "item": {"url": "a", "item_url": "b", "price": 2}})
     assert row == {"url": "u", "key": 1, "item_item_url": "a", "item_url": "b", "price": 2}
+
+
+@pytest.mark.parametrize(("spider", "goal"), [("RelevanceSpider", "keywords"), ("AntSpider", "query")])
+def test_a_feed_dates_the_pages_that_give_no_day(serve, crawl, spider, goal):
+    own = '<meta property="article:published_time" content="2019-01-02">'
+    site = serve({f"/{n}": article(n, own * (n == 2)) for n in range(1, 6)})
+    day = "<pubDate>Tue, 05 Mar 2024 23:30:00 -0800</pubDate>"
+    items = "".join(f"<item><link>{site.url}{path}</link>{day}</item>" for path in ("/1", "/2", "/go"))
+    changed = "<updated>2025-01-01T00:00:00Z</updated>"
+    site.pages |= {
+        "/go": Reply("", status=302, headers={"Location": "/3"}),
+        "/rss": f"<rss><channel>{items}</channel></rss>",
+        "/atom": f'<feed><entry><link href="/4"/><published>2021-06-07T08:00:00Z</published>{changed}</entry>'
+        f'<entry><link href="/5"/>{changed}</entry></feed>',
+    }
+    done = crawl(spider, start_urls=f"{site.url}/rss {site.url}/atom", **{goal: "volcano"})
+    assert done.code == 0, done.output
+    days = {"/1": "2024-03-05", "/2": "2019-01-02", "/3": "2024-03-05", "/4": "2021-06-07", "/5": None}
+    assert {item["url"].removeprefix(site.url): item["published"] for item in done.items()} == days
+    run = Run(done.out)
+    run.judge(keywords="cake")
+    run.judge(keywords="volcano")
+    assert {row["url"].removeprefix(site.url): row["published"] for row in run.corpus()} == days

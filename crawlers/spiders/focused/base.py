@@ -8,7 +8,7 @@ from scrapy.http import Response, TextResponse
 
 from crawlers.core.arguments import LinkArguments
 from crawlers.errors import Unusable
-from crawlers.focus import tables
+from crawlers.focus import feed_dates, tables
 from crawlers.focus.corpus import corpus_fields
 from crawlers.focus.readers import LIKELY_FROM, FocusedPage
 from crawlers.outputs import Count, Missed, Output, Save, Skipped, Task
@@ -150,7 +150,7 @@ class FocusedSpider(RefreshedFocus[A]):
         links = [sitemaps.link_to(entry.url, entry.title) for entry in listed.pages]
         page = JudgedPage.of_links(task, links)
         faults = [Missed(task.url, listed.fault)] if listed.fault else []
-        return [*faults, *self.listed(task, page, listed.sitemaps)]
+        return [*faults, *feed_dates.of_entries(listed.pages), *self.listed(task, page, listed.sitemaps)]
 
     def act_on(self, response: Response, task: Task, page: FocusedPage) -> list[Output]:
         self.take_in(task.url)
@@ -166,6 +166,7 @@ class FocusedSpider(RefreshedFocus[A]):
         if self.judging and (is_relevant or not self.keeps_pages):
             whole = page.extras | {"url": task.url, "title": page.outline.title, "raw_content": response.text}
             extras = extras | (page.corpus or corpus_fields(whole) if is_relevant or score > 0 else {})
+            extras = feed_dates.dated(self.db, task.url, extras)
             extras |= {} if self.keeps_pages else {TEXT_DIGEST: digest({"text": self.item_content(whole)["text"]})}
         links = visit.links
         if response.meta.get(NOFOLLOW):
@@ -192,6 +193,7 @@ class FocusedSpider(RefreshedFocus[A]):
             yield Skipped(url, rule)
             yield from self.dead_end(task)
         else:
+            yield from feed_dates.passed_on(self.db, task.url, url)
             yield from self.moved(task, url)
 
     def failed(self, task: Task, reason: Unusable) -> Iterable[Output]:

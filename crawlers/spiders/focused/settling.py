@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from crawlers.db.sqlite import one, transaction
 from crawlers.errors import Unusable
 from crawlers.focus.corpus import FIELDS, corpus_fields
+from crawlers.focus.feed_dates import dated
 from crawlers.focus.judging.evidence import Evidence
 from crawlers.outputs import Item
 from crawlers.runs.amending import amend_items
@@ -72,7 +73,7 @@ def settle(run: RunWriter, judge: Judge, complete: Callable[[Item], Item] = with
     def amend(item: Item) -> Item | None:
         if (verdict := by_item.get(str(item.get("url")))) is None:
             return None
-        new = complete(item | verdict._asdict())
+        new = dated(db, item["url"], complete(item | verdict._asdict()))
         return None if new == item else new
 
     amend_items(run, amend)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from crawlers.db.sqlite import one, transaction
-from crawlers.focus import tables
+from crawlers.focus import feed_dates, tables
 from crawlers.focus.judging.evidence import OFF_TOPIC, Evidence
 from crawlers.focus.tables import Step
 from crawlers.outputs import Task
@@ -56,6 +56,8 @@ class SharedFindings:
                 packed["step"] = list(Step.unpack(rows[0][1]))
             elif sql == tables.ADD_FOLLOWED:
                 packed["followed"] += rows
+            elif sql == feed_dates.ADD:
+                packed.setdefault("feed_dates", []).extend(rows)
             elif sql == tables.ADD_PAGE:
                 packed["page"] = HeardPage(*rows[0])._asdict()
                 self._db.execute(_SET_TIME, (rows[0][0], when))
@@ -71,6 +73,7 @@ class SharedFindings:
     def take_in(self, task: Task, packed: dict[str, Any], when: float) -> None:
         db, page, evidence = self._db, None, None
         db.executemany(tables.ADD_FOLLOWED, packed["followed"])
+        db.executemany(feed_dates.ADD, packed.get("feed_dates", ()))
         # After a kill, two workers may have read one page. The later reading stands in every folder.
         if "page" in packed and when > (one(db, "SELECT time FROM page_times WHERE url = ?", task.url) or 0):
             page = HeardPage(**packed["page"])
