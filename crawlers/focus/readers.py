@@ -13,7 +13,7 @@ from crawlers.focus.corpus import FIELDS, file_fields, text_fields
 from crawlers.focus.goals import Goal
 from crawlers.focus.goals.custom import CustomGoal
 from crawlers.focus.goals.extraction import Extracted, Extractor
-from crawlers.focus.judging.evidence import LIST_SHARE, Evidence, evidence_of, may_be_relevant
+from crawlers.focus.judging.evidence import LIST_SHARE, Evidence, assessment_of, evidence_of, may_be_relevant
 from crawlers.processes.limits import is_confined
 from crawlers.web.documents import Document
 from crawlers.web.files import FilePage, format_of, page_of
@@ -58,7 +58,7 @@ class GoalReader:
     def __call__(self, document: Document) -> FocusedPage | None:
         if (page := page_of(document.response, document.url)) is None:
             return None
-        found = self.goal.assess(page)
+        found = assessment_of(page, self.goal)
         extras = self.goal.extras(page) if may_be_relevant(found, self.goal) else {}
         evidence = evidence_of(page, self.goal, found, extras)
         outline, corpus = Outline(page, evidence.record), None

@@ -14,7 +14,7 @@ from crawlers.focus.goals.sentences import content_words
 from crawlers.focus.goals.terms import Terms
 from crawlers.focus.goals.topic import Example, TopicGoal
 from crawlers.focus.goals.wording import Wording
-from crawlers.focus.judging.evidence import evidence_of
+from crawlers.focus.judging.evidence import assessment_of, evidence_of
 from crawlers.focus.judging.judge import Judge
 from crawlers.runs.outlook import Outlook
 from crawlers.spiders.focused.goal_arguments import GoalArguments
@@ -26,7 +26,7 @@ def verdicts(goal, pages, min_score=0.5):
     judge = Judge(min_score)
     for path, html in pages.items():
         page = Page(f"http://a{path}", html)
-        judge.add(page.url, page.title, evidence_of(page, goal, goal.assess(page)), None)
+        judge.add(page.url, page.title, evidence_of(page, goal, assessment_of(page, goal)), None)
     judge.learn()
     return {url.removeprefix("http://a"): verdict for url, verdict in judge.verdicts()}
 
@@ -249,3 +249,51 @@ def test_a_model_that_cannot_be_run_is_refused(model):
     (model / "config.json").write_text('{"model_type": "mpnet"}')
     with pytest.raises(InputError, match="of the type mpnet"):
         TopicGoal(topic="volcano", embeddings=str(model))
+
+
+LAVA = "<p>The volcano threw out lava and ash all night, and the eruption of the volcano went on for days.</p>"
+
+
+def teaser(number, tag="div", href="/posts/{}"):
+    return f'<{tag}><h2><a href="{href.format(number)}">Night {number}</a></h2>{LAVA}</{tag}>'
+
+
+@pytest.mark.parametrize(
+    ("html", "is_find"),
+    [
+        (f"<h1>Archive</h1>{teaser(1)}{teaser(2)}", False),
+        (f"{teaser(1)}<h2>Later</h2>{LAVA}{teaser(2)}{teaser(3)}", False),
+        (f"<h1>Archive</h1>{teaser(1, 'article')}", False),
+        (f"<h1>The best nights</h1>{LAVA * 2}{teaser(1)}{teaser(2)}", True),
+        (f"<h1>Links</h1>{teaser(1, href='http://b/{}')}{teaser(2, href='http://b/{}')}", True),
+        (f"<title>Night 1</title><h1>Diary</h1>{teaser(1, 'article')}", True),
+        (f"<article><h2><a href='/series'>Series</a></h2><h1>The last night</h1>{LAVA}</article>", True),
+        (f"<h1>Guide</h1>{teaser(1)}<h2>Ash</h2>{LAVA}<h2>Gas</h2>{LAVA}", True),
+    ],
+)
+def test_a_list_of_teasers_is_no_find(html, is_find):
+    verdict = verdicts(TopicGoal(["volcano", "eruption"]), {"/page": html})["/page"]
+    assert (verdict.relevant, verdict.reason.startswith("a list of teasers")) == (is_find, not is_find)
+
+
+def test_a_post_is_no_copy_of_the_list_that_shows_all_of_it():
+    text = "".join(LAVA.replace("days", f"{number} days") for number in range(9))
+    front = f"<title>Diary</title><h1>Diary</h1>{teaser(1, 'article').replace(LAVA, text)}"
+    pages = {"/": front, "/posts/1": f"<title>Night 1 | Diary</title><h1>Night 1</h1>{text}"}
+    assert finds(TopicGoal(["volcano", "eruption"]), pages) == {"/posts/1"}
+
+
+@pytest.mark.parametrize(
+    "links",
+    [
+        '<p>Next: <a href="/a">A volcano and its lava</a></p>',
+        '<ul><li>← Previous<br><a href="/a">A volcano and its lava</a></ul>',
+        '<p>Next: <a href="/a">Volcano</a>, Previous: <a href="/b">Lava</a>, Up: <a href="/c">Earth</a>'
+        ' [<a href="/d">Contents</a>][<a href="/e">Index</a>]</p>',
+    ],
+)
+def test_links_that_only_a_label_marks_as_neighbours_earn_nothing(links):
+    goal, text = KeywordGoal(["volcano", "lava"]), "<h1>Cake</h1><p>Stir the flour into the eggs, and bake it.</p>"
+    for html in (text + links, links + text):
+        assert assessment_of(Page("http://a/cake", html), goal).about == 0
+    assert assessment_of(Page("http://a/cake", f'{text}<p>Next, see <a href="/a">a volcano</a>.</p>'), goal).about > 0

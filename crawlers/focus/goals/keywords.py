@@ -99,9 +99,11 @@ def wording_of(page: Page) -> Wording:
     """Of its title and its own text. Computed once for each page."""
     from crawlers.web.own_text import own_text
 
-    if (known := page.__dict__.get("_wording")) is None:
-        known = page.__dict__["_wording"] = Wording(f"{page.title} | {own_text(page).text}", page.language)
-    return known
+    own = own_text(page)
+    known: tuple[object, Wording] | None = page.__dict__.get("_wording")
+    if known is None or known[0] is not own:
+        known = page.__dict__["_wording"] = own, Wording(f"{page.title} | {own.text}", page.language)
+    return known[1]
 
 
 def share_of(present: float, listed: int) -> float:

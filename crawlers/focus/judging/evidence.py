@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from crawlers.focus.goals.base import Assessment, Goal
-from crawlers.web.own_text import own_text
+from crawlers.web.overviews import is_overview
+from crawlers.web.own_text import drop_labelled_neighbours, own_text
 from crawlers.web.page import Page
 from crawlers.web.traps.outline import record_digest
 from crawlers.web.urls import canonical
@@ -12,6 +13,8 @@ OFF_TOPIC = 0.18
 """With an `about` below this, nothing that is learned could make a page relevant. Its score is final at once."""
 LIST_SHARE = 0.5
 """A page with this share of its own text in links is a list of links."""
+OVERVIEW = "it gives only the openings of other pages"
+"""Opens the note of a page that counts as a list of links for this reason."""
 SKETCH = 128
 """How many of a text's shingles stand for it."""
 _FEW_LINKS, _ONLY_LINKS = 5, 0.8
@@ -36,13 +39,25 @@ class Evidence(NamedTuple):
     words: bytes = b""
 
 
+def assessment_of(page: Page, goal: Goal) -> Assessment:
+    """Only a page that could be relevant is searched for previous and next links that have nothing but a label."""
+    found = goal.assess(page)
+    if goal.wants_prose and may_be_relevant(found, goal) and drop_labelled_neighbours(page):
+        return goal.assess(page)
+    return found
+
+
 def evidence_of(page: Page, goal: Goal, assessment: Assessment, extras: object = None) -> Evidence:
     """`extras` are the goal's fields for the page."""
     _, about, note, weight, vector, closeness, words = assessment
     if not goal.wants_prose:
         return Evidence(about, weight, note, vector, closeness, 0.0, _address(page), b"", record_digest(extras))
     sketch = _sketch(own_text(page).text) if about else b""
-    return Evidence(about, weight, note, vector, closeness, _link_share(page), _address(page), sketch, words=words)
+    link_share = _link_share(page)
+    if link_share < LIST_SHARE and may_be_relevant(assessment, goal) and is_overview(page):
+        link_share, note = 1.0, "; ".join(filter(None, (OVERVIEW, note)))
+        sketch = b""  # A post is no copy of the list that shows it.
+    return Evidence(about, weight, note, vector, closeness, link_share, _address(page), sketch, words=words)
 
 
 def may_be_relevant(assessment: Assessment, goal: Goal) -> bool:

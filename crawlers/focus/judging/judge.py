@@ -7,7 +7,7 @@ import numpy as np
 
 from crawlers.focus.embeddings import Floats, unit
 from crawlers.focus.judging.copies import Copies
-from crawlers.focus.judging.evidence import LIST_SHARE, OFF_TOPIC, Evidence
+from crawlers.focus.judging.evidence import LIST_SHARE, OFF_TOPIC, OVERVIEW, Evidence
 from crawlers.focus.judging.word_weights import reweighed, word_weights
 from crawlers.web.urls import without_ids
 
@@ -126,7 +126,9 @@ class Judge:
             original = without_ids(copy.of)
             return Verdict(score, False, f"a copy of {original}: {copy.how}", original)
         is_relevant = score >= self._min_score
-        if is_list:
+        if page.note.startswith(OVERVIEW):
+            finding = "a list of teasers"
+        elif is_list:
             finding = f"a list of links ({page.link_share:.0%} of its text)"
         elif page.vector is None:
             finding = f"the goal's score is {'at least' if is_relevant else 'below'} {self._min_score:.2g}"

@@ -8,7 +8,7 @@ from crawlers.errors import InputError, Unusable
 from crawlers.focus import tables
 from crawlers.focus.corpus import page_of_item
 from crawlers.focus.goals import Goal
-from crawlers.focus.judging.evidence import Evidence, evidence_of, may_be_relevant
+from crawlers.focus.judging.evidence import Evidence, assessment_of, evidence_of, may_be_relevant
 from crawlers.outputs import Item
 from crawlers.runs.journal import read_items
 from crawlers.runs.writer import RunWriter
@@ -40,7 +40,7 @@ def judge_again(run: RunWriter, goal: Goal, min_score: float, mark: str = "") ->
         url, same_as = item["url"], None
         try:
             page = stored_page(item)
-            if may_be_relevant(found := goal.assess(page), goal):
+            if may_be_relevant(found := assessment_of(page, goal), goal):
                 extras[url] = goal.extras(page)
             evidence = evidence_of(page, goal, found, extras.get(url))
             if page.text:
