@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import chain
 from typing import Any, NamedTuple
 
 import orjson
@@ -15,6 +16,7 @@ from crawlers.errors import refuse_newer
 from crawlers.outputs import Item
 from crawlers.runs.content import FILES, digest, is_same_content, without
 from crawlers.runs.history import Update
+from crawlers.runs.items import earlier_keys
 from crawlers.utils import jsontext
 from crawlers.web.urls import without_ids
 from pipelines.postgres_history import ROOMY, SAME_ITEM, TRACKING, Versions, on_sight
@@ -173,6 +175,7 @@ class ItemTable(Table):
 
     def upsert(self, cursor: Any, rows: list[Row]) -> int:
         """Another digest is no proof of a change: an earlier release made it, or other fields or files went into it."""
+        rows = self._under_stored_keys(cursor, rows)
         items, digests = ({row.key: row.values[column] for row in rows} for column in (1, 3))
 
         def revised(key: str, stored: Any, stored_digest: str) -> str:
@@ -204,6 +207,18 @@ class ItemTable(Table):
 
     def move(self, cursor: Any, update: Update) -> None:
         self.versions.move(cursor, _stable(update.former_key or ""), _stable(update.key), update.time, ())
+
+    def _under_stored_keys(self, cursor: Any, rows: list[Row]) -> list[Row]:
+        """An item with files and no `url` keeps the row that an earlier release made for it under another key."""
+        pictured = (row for row in rows if row.key.startswith("sha256:") and b'"checksum"' in row.values[1])
+        names = {row.key: [row.key, *earlier_keys(jsontext.loads(row.values[1]))] for row in pictured}
+        if not names:
+            return rows
+        cursor.execute(f"SELECT key FROM {_quoted(self.name)} WHERE key = ANY(%s)", ([*chain(*names.values())],))
+        stored = {key for (key,) in cursor.fetchall()}
+        keys = (next((key for key in names.get(row.key, ()) if key in stored), row.key) for row in rows)
+        renamed = {key: Row(key, (key, *row.values[1:])) for key, row in zip(keys, rows, strict=True)}
+        return [renamed[key] for key in sorted(renamed)]
 
     def _digest_of(self, item: Item) -> str:
         return digest(self._content_of(item))

@@ -10,7 +10,7 @@ import orjson
 
 from crawlers.outputs import Item
 from crawlers.runs.counters import without_counters
-from crawlers.runs.items import TIME_FIELDS
+from crawlers.runs.items import TIME_FIELDS, is_media_result
 from crawlers.web.urls import without_ids
 
 FETCH_FIELDS = frozenset(
@@ -20,8 +20,6 @@ FETCH_FIELDS = frozenset(
 FILES = "checksums of files"
 """In an item's content: the checksum of each file that was downloaded for it, by its URL. It is no field itself."""
 
-_MEDIA_RESULT = {"url", "path", "checksum", "status"}
-"""What Scrapy's media pipelines note of a file."""
 _TEXT_FIELDS = ("text", "description")
 _SIGNATURE = re.compile(
     rb"(?<=[?&])(?:_|token|nonce|_wpnonce|csrf\w*|sig|signature|expires|policy|x-amz-[\w-]+|x-goog-[\w-]+)=[^&\"\\\s]*",
@@ -100,12 +98,7 @@ def _members(old: Any, new: Any) -> tuple[dict[Any, Any], dict[Any, Any]] | None
 
 def _files_of(content: Item) -> dict[str, str]:
     results = (each for value in content.values() if isinstance(value, list) for each in value)
-    return {each["url"]: each["checksum"] for each in results if _is_media_result(each)} | dict(content.get(FILES, ()))
-
-
-def _is_media_result(value: Any) -> bool:
-    is_shaped = isinstance(value, dict) and value.keys() == _MEDIA_RESULT
-    return is_shaped and isinstance(value["url"], str) and isinstance(value["checksum"], str)
+    return {each["url"]: each["checksum"] for each in results if is_media_result(each)} | dict(content.get(FILES, ()))
 
 
 def _steady(name: str, value: Any, files: Mapping[str, str]) -> Any:
@@ -118,7 +111,7 @@ def _by_checksum(value: Any, files: Mapping[str, str]) -> Any:
     """Only its bytes show whether a file under `?v=2` is the one that was under `?v=1`."""
     if isinstance(value, list):
         return [_by_checksum(each, files) for each in value]
-    if _is_media_result(value):
+    if is_media_result(value):
         return value["checksum"]
     if isinstance(value, dict):
         return {name: _by_checksum(each, files) for name, each in value.items()}

@@ -1,5 +1,8 @@
 """Scrapy's media pipelines give no item that lacks a file only because the crawl ended."""
 
+import hashlib
+import json
+
 from tests.catalog.pages import image, links
 
 MEDIA = {"SPIDER_MODULES": "tests.core.spiders.media"}
@@ -34,3 +37,16 @@ def test_the_item_before_close_spider_gets_its_images(serve, crawl):
     page = f"{gallery(serve).url}/0"
     run = crawl("pictured", start_urls=page, last=page, settings=MEDIA | {"DOWNLOAD_DELAY": 0.05})
     assert [len(item["images"]) for item in run.items()] == [2], run.output
+
+
+def test_an_item_without_a_url_keeps_its_row_whether_its_file_was_downloaded_or_found_stored(serve, crawl, postgres):
+    site = gallery(serve)
+    options = {"site": site.url, "settings": MEDIA | {"TRUSTED_HOSTS": site.url}, "env": {"DATABASE_URL": postgres.url}}
+    nights = [crawl("listed_files", out=out, **options).items() for out in ("first", "second")]
+    assert [night[0]["files"][0]["status"] for night in nights] == ["downloaded", "uptodate"]
+    assert postgres.query("SELECT count(*), max(version) FROM items") == [(5, 1)]
+
+    as_released = "sha256:" + hashlib.sha256(json.dumps(nights[1][0], sort_keys=True).encode()).hexdigest()[:32]
+    postgres.query(f"UPDATE items SET key = '{as_released}' WHERE item->>'number' = '{nights[1][0]['number']}'")
+    crawl("listed_files", out="third", refresh=1, **options)
+    assert postgres.query("SELECT count(*), max(version) FROM items") == [(5, 1)]
