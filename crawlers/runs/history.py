@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 from crawlers.db.sqlite import has_table, one
 from crawlers.outputs import Item
 from crawlers.utils import jsontext
+from crawlers.web.urls import canonical
 
 CHANGES = "changes.jl.gz"
 MERGES_MARK = "merges"
@@ -126,6 +127,12 @@ class History:
             (SELECT id FROM known_items WHERE base = ?1),
             (SELECT item_id FROM changes WHERE ?1 IN (key, url) ORDER BY id DESC)) ORDER BY id"""
         return [Version(kind, n, written(time), unpacked(item)) for kind, n, time, item in self._rows(sql, name)]
+
+    def latest(self, url: str) -> Item | None:
+        """The item that an earlier pass found at this address, as it was last seen."""
+        sql = """SELECT item FROM known_items WHERE id = coalesce(
+            (SELECT id FROM known_items WHERE base = ?), (SELECT item_id FROM known_copies WHERE url = ?))"""
+        return next((unpacked(item) for (item,) in self._rows(sql, url, canonical(url))), None)
 
     def present(self) -> Iterator[Item]:
         return (unpacked(item) for (item,) in self._rows("SELECT item FROM known_items WHERE gone_at IS NULL"))

@@ -25,6 +25,7 @@ from crawlers.spiders.catalog.images import Images
 from crawlers.spiders.catalog.incomplete import IncompleteItems
 from crawlers.spiders.catalog.lists import Listed, ListFollowing
 from crawlers.spiders.catalog.refreshing import content_of, with_seed
+from crawlers.spiders.catalog.stand_ins import StandIns
 from crawlers.spiders.catalog.tally import Tally
 from crawlers.utils.words import plural
 from crawlers.web import rules
@@ -120,6 +121,7 @@ class CatalogSpider(ListFollowing[A], Generic[A, P]):
         self._tally = Tally(self.db, self.services.memo.store if self.frontier.shared else None)
         self._gate = self.services.gate
         self._incomplete = IncompleteItems(self.db)
+        self._stand_ins = StandIns(self.db)
         self.open_lists()
         if self.args.images:
             self._images.open()
@@ -275,19 +277,20 @@ class CatalogSpider(ListFollowing[A], Generic[A, P]):
             except BudgetSpent:
                 self._cut_short += 1
                 raise
-            item["images"] = fetched.images
-            for output in (*fetched.outputs, Count("images", len(fetched.images))):
+            as_read, (item, notes) = item, self._stand_ins.with_images(item, fetched)
+            for output in (*fetched.outputs, *notes, Count("images", len(item["images"]))):
                 yield output
             if fetched.is_retryable:
-                yield self._incomplete.keep(item, pictures)
+                yield self._incomplete.keep(as_read | {"images": item["images"]}, pictures)
         yield item
 
     async def _complete(self, item: Item, pictures: Sequence[Picture]) -> None:
         fetched = await self._images.of_page(item["url"], pictures)
-        revised = item | {"images": fetched.images}
-        note = self._incomplete.keep(revised, pictures) if fetched.is_retryable else self._incomplete.forget(item)
-        gained = Count("images", len(fetched.images) - len(item["images"]))
-        await self.commit([Revised(revised), *fetched.outputs, gained, note])
+        revised, notes = self._stand_ins.with_images(item, fetched)
+        as_read = item | {"images": revised["images"]}
+        note = self._incomplete.keep(as_read, pictures) if fetched.is_retryable else self._incomplete.forget(item)
+        gained = Count("images", len(revised["images"]) - len(item["images"]))
+        await self.commit([Revised(revised), *fetched.outputs, *notes, gained, note])
 
     @property
     def _found(self) -> int:

@@ -58,6 +58,8 @@ class PageImages(NamedTuple):
     """What became of each address."""
     is_retryable: bool
     """Whether a later run may get one that failed."""
+    failed: list[tuple[int, Picture]]
+    """Each picture that could not be had, after the number of `images` that come before it."""
 
 
 class Images:
@@ -107,19 +109,21 @@ class Images:
 
             results = await asyncio.gather(*map(obtain, pictures, keys), return_exceptions=True)
         kept: dict[str, dict[str, Any]] = {}
+        failed = []
         for picture, result in zip(pictures, results, strict=True):
             if isinstance(result, BaseException):
                 raise result
             if "error" in result:
                 outputs.append(Missed(picture.url, f"image not stored: {result['error']}"))
                 is_retryable |= result.get("retryable", False)
+                failed.append((len(kept), picture))
             elif "path" in result:
                 image = kept.setdefault(result["sha1"], result | {"description": None})
                 image["description"] = image["description"] or picture.description or None
                 outputs.append(Seen(result["url"], "stored"))
             else:
                 outputs.append(Skipped(result["url"], rules.IMAGE_SIZE))
-        return PageImages(list(kept.values()), outputs, is_retryable)
+        return PageImages(list(kept.values()), outputs, is_retryable, failed)
 
     def _key(self, url: str) -> str:
         """The limits are in it, so that a crawl resumed with lower ones looks again."""
