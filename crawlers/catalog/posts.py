@@ -14,7 +14,7 @@ from crawlers.catalog.pictures import Picture, pictures_in
 from crawlers.catalog.reading import Reading
 from crawlers.catalog.standing import is_standing
 from crawlers.catalog.stubs import is_error_page, is_stub
-from crawlers.catalog.teasers import entries_of, is_teaser, target_of
+from crawlers.catalog.teasers import entries_of, is_headed_as_other, is_teaser, target_of
 from crawlers.catalog.text import one_line
 from crawlers.utils.dates import MONTHS, parse_date
 from crawlers.web.about import language_of
@@ -120,7 +120,9 @@ def read_post(reading: Reading, *, is_front: bool = False, is_picked: bool = Fal
     pictures = first("images", (reading.pictures("imageurl_xpath"), "xpath"), *_pictures(page, frame, posting)) or []
     is_engines_post = bool(_classes(page) & _POST_CLASSES)
     is_marked = posting is not None or is_engines_post
-    is_article = bool(text or pictures) and _evidence(page, markup, posting, frame, date, is_front, is_picked) > 0
+    # A post may hold only a video, or a call to subscribe.
+    has_content = bool(text or pictures or (is_marked and date and frame.heading))
+    is_article = has_content and _evidence(page, markup, posting, frame, date, is_front, is_picked) > 0
     is_dated = date is not None and sources["date"] != "url"
     if is_error_page(page, title, text, is_marked=is_marked, is_dated=is_dated, is_picked=is_picked) or (
         is_article and not (is_marked or is_dated or ruled) and is_stub(page, title, text, has_pictures=bool(pictures))
@@ -220,6 +222,7 @@ def _evidence(
         (-3.0, is_front or is_root),
         (-4.0, len(entries) > 1),
         (-2.0, len(entries) == 1),
+        (-3.0, len(entries) == 1 and is_headed_as_other(page, frame)),
         (-3.0, length < 600 and any((thing.text("headline", "name") or "") in text for thing in teasers)),
         (-2.5, linked > 0.5 and length * (1 - linked) < 1000),
     )

@@ -4,6 +4,7 @@ from selectolax.lexbor import LexborNode
 
 from crawlers.catalog.frame import Frame
 from crawlers.catalog.markup import Thing
+from crawlers.catalog.storefront.region import likeness
 from crawlers.catalog.text import one_line
 from crawlers.utils.dates import parse_date
 from crawlers.web.clutter import BODIES, ancestry
@@ -13,6 +14,8 @@ from crawlers.web.urls import host_of, resolve
 
 _STAMPS = "time, .published, .date, [class*=-date], [class*=_date]"
 _MAX_DATE_LINE = 60
+_ALIKE = 0.6
+"""The share of a headline's words that a page's title has, if it names the same post."""
 
 
 def entries_of(page: Page, frame: Frame, *, may_be_round_up: bool) -> set[str]:
@@ -41,6 +44,13 @@ def target_of(heading: LexborNode, page: Page) -> str | None:
     """The other page of the site that a heading links to."""
     url = link_of(heading, page)
     return url if url and not leads_home(url, page) and host_of(url) == host_of(page.url) else None
+
+
+def is_headed_as_other(page: Page, frame: Frame) -> bool:
+    """Whether the headline leads to another page and is not in this one's title, as on a listing of one whole post."""
+    if frame.heading is None or not target_of(frame.heading, page):
+        return False
+    return likeness(frame.heading.text(), page.title) < _ALIKE
 
 
 def is_teaser(posting: Thing, page: Page, frame: Frame) -> bool:

@@ -237,3 +237,23 @@ def test_what_hexo_calls_a_page_is_no_post(kind, path, is_post):
 def test_an_undated_page_for_members_only_is_no_post(date, is_post):
     html = f"<article><h1>Members only</h1>{date}{prose('joining', 6)}</article>"
     assert post(html, "/walk/2/", "Members only").is_post == is_post
+
+
+@pytest.mark.parametrize(("name", "is_post"), [("Older posts, page 2", False), ("A walk", True)])
+def test_a_listing_of_one_whole_post_is_no_post(name, is_post):
+    html = '<article itemscope itemtype="https://schema.org/Article"><h1><a href="/posts/a-walk/">A walk</a></h1>'
+    html += f'<time itemprop="datePublished" datetime="2021-03-05"></time>{prose("hills")}</article>'
+    assert post(html, "/index-2.html", name).is_post == is_post
+
+
+@pytest.mark.parametrize("body", ['<iframe src="/film"></iframe>', "<aside><h2>For subscribers only</h2></aside>"])
+def test_a_marked_and_dated_post_needs_no_text(body):
+    marked = ld({"@type": "BlogPosting", "headline": "A walk", "datePublished": "2021-03-05", "author": "Ann"})
+    found = post(f"{marked}<article><h1>A walk</h1>{body}</article>")
+    assert (found.is_post, found.title, found.date, found.author, found.text) == (
+        True,
+        "A walk",
+        "2021-03-05",
+        "Ann",
+        "",
+    )
