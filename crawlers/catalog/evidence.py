@@ -117,6 +117,5 @@ class Evidence:
             return False
         start = self.shopper.region.title.end
         near = (text for text in self.view.texts[start : start + 20] if not text.box.link)
-        return bool(self.shopper.price) or any(
-            len(text.words) > 2 and BARE_NUMBER.fullmatch(text.words) for text in near
-        )
+        has_number = any(len(text.words) > 2 and BARE_NUMBER.fullmatch(text.words) for text in near)
+        return bool(self.shopper.price) or has_number or self.shopper.says_sold_out

@@ -131,7 +131,7 @@ def pictures_in(region: LexborNode, base: str) -> list[Picture]:
     found = []
     captions: dict[int, str] = {}
     for image in region.css(_PICTURES):
-        if picture := picture_in_page(image, base) if image.tag in ("img", "amp-img") else _background(image, base):
+        if picture := picture_in_page(image, base) if image.tag in ("img", "amp-img") else background_of(image, base):
             if not picture.description and (figure := _figure(image)):
                 if figure.mem_id not in captions:
                     caption = figure.css_first("figcaption, .wp-caption-text, .tr-caption")
@@ -141,7 +141,7 @@ def pictures_in(region: LexborNode, base: str) -> list[Picture]:
     return distinct(found)
 
 
-def _background(node: LexborNode, base: str) -> Picture | None:
+def background_of(node: LexborNode, base: str) -> Picture | None:
     """One that is tiled, or lies behind the page, a line of text or a whole article, is a decoration."""
     given = {name: value or "" for name, value in node.attributes.items()}
     style, text = given.get("style", ""), one_line(node.text())
@@ -155,7 +155,8 @@ def _background(node: LexborNode, base: str) -> Picture | None:
         "srcset": given.get("data-bgset"),
         "alt": given.get("aria-label") or given.get("title"),
     }
-    return picture_of(as_image, base)
+    link = node.parent.attrs.get("href") if node.parent is not None and node.parent.tag == "a" else None
+    return picture_of(as_image, base, link=link)
 
 
 def _sources(image: LexborNode) -> list[str]:

@@ -123,6 +123,56 @@ def test_a_sold_out_product_needs_no_price(html, xpaths):
     assert values(page(html), "title", "price", "availability", **xpaths) == ("Oak Desk", None, "OutOfStock")
 
 
+@pytest.mark.parametrize("paragraphs", [1, 60])
+@pytest.mark.parametrize("words", ["This product is currently unavailable.", "Dieser Artikel ist nicht verfügbar."])
+def test_a_product_that_calls_itself_unavailable_needs_no_price_and_no_button(words, paragraphs):
+    picture = "<div class=product-images><img src=/desk.jpg></div>"
+    html = "<div class=band><h1>{}</h1></div><div class=band><a href=/>Home</a>{}<p>{}</p></div>"
+    found = values(html.format("Oak Desk", picture + prose("oak", paragraphs), words), "title", "price", "availability")
+    assert found == ("Oak Desk", None, "OutOfStock")
+    assert read(html.format("Sorry", "<img src=/sad.jpg>", words)) is None
+    assert read(html.format("Product unavailable", picture, words)) is None
+
+
+@pytest.mark.parametrize(
+    ("name", "state"), [("not-orderable", "OutOfStock"), ("btn--sold-out", "OutOfStock"), ("x", None)]
+)
+def test_a_disabled_button_may_say_by_its_class_that_nothing_is_left(name, state):
+    html = f"<h1>Desk</h1><b class=price>$5</b><p>SKU: D-1</p><button class='btn {name}' disabled>Add to cart</button>"
+    assert values(html, "availability") == (state,)
+
+
+def test_a_description_is_the_paragraphs_that_the_meta_description_begins():
+    text = "<p>Solid oak, <b>oiled</b> by hand.</p><p>It seats two.</p><p class=note>Prices include tax.</p>"
+    html = "<meta name=description content='{}'><h1>Desk</h1>" + f"{text}<b class=price>$5</b>{BUY}"
+    assert values(html.format("Solid oak, oiled by…"), "description") == ("Solid oak, oiled by hand.\nIt seats two.",)
+    assert values(html.format("Furniture for every home"), "description") == (None,)
+
+
+def test_a_menu_that_only_its_id_calls_the_variants():
+    menu = "<select name=product_id id=product-variations-7><option value=8>Oak<option value=9>Ash</select>"
+    (variants,) = values(f"<h1>Desk</h1><b class=price>$5</b>{menu}{BUY}", "variants")
+    assert [each["name"] for each in variants] == ["Oak", "Ash"]
+
+
+@pytest.mark.parametrize(
+    "slide", ["<img src=/{0}-600x600.jpg>", "<div style='background:url(/{0}.jpg__600.jpg)'></div>"]
+)
+@pytest.mark.parametrize("source", ["markup", "meta"])
+def test_the_gallery_completes_the_one_picture_that_is_declared(source, slide):
+    def pictures(first):
+        head = f"<meta property=og:type content=product><meta property=og:image content={first}>"
+        head = ld(product("Desk", 5, image=first)) if source == "markup" else head
+        found = read(f"{head}<h1>Desk</h1><b class=price>$5</b>{BUY}<div class=gallery>{slides}<p>{thumbs}</p></div>")
+        return [picture.url.removeprefix("https://shop.example/") for picture in found.pictures]
+
+    names = ("front", "side", "back")
+    slides = "".join(f"<a href=/{name}.jpg>{slide.format(name)}</a>" for name in names)
+    thumbs = "".join(f"<img src=/{name}_thumb.jpg>" for name in names)
+    assert pictures("/front-850x850.jpg") == ["front-850x850.jpg", "side.jpg", "back.jpg"]
+    assert pictures("/other.jpg") == ["other.jpg"]
+
+
 def test_every_field_names_its_source():
     found = read(
         page(f"""<ol class="breadcrumb"><li><a href="/">Home</a> / <li><a href="/desks">Desks</a></ol>

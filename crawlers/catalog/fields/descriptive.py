@@ -4,7 +4,7 @@ import re
 
 from crawlers.catalog.fields.sheet import NO_MARKUP, Sheet
 from crawlers.catalog.pictures import Picture, distinct
-from crawlers.catalog.storefront import codes, details, words
+from crawlers.catalog.storefront import codes, details, gallery, words
 from crawlers.catalog.text import one_line
 from crawlers.web.urls import resolve
 
@@ -33,7 +33,8 @@ def fill_names(sheet: Sheet) -> None:
         markup=offered.text("description"),
         meta=meta("og:description"),
         script=script.description,
-        page=region and details.find_description(region),
+        page=region
+        and (details.find_description(region) or details.summarised_text(region, meta("description") or "")),
     )
     for name in ("color", "size"):
         listed = ", ".join(dict.fromkeys(filter(None, (getattr(one, name) for one in sheet.picked or sheet.variants))))
@@ -79,17 +80,19 @@ def fill_pictures(sheet: Sheet) -> list[Picture]:
     reading, base = sheet.reading, sheet.evidence.page.base_url
     things = (sheet.offered.product, *sheet.offered.variants)
     tagged = resolve(sheet.meta("og:image") or "data:", base)
-    main, gallery = reading.pictures("mainimageurl_xpath")[:1], reading.pictures("imageurl_xpath")
+    main, ruled = reading.pictures("mainimageurl_xpath")[:1], reading.pictures("imageurl_xpath")
     said = {
-        "xpath": gallery,
+        "xpath": ruled,
         "markup": [Picture(url) for thing in things for url in thing.urls("image", base)],
         "meta": [Picture(tagged)] if tagged else [],
         "script": [Picture(url) for url in sheet.script.images],
     }
-    if sheet.region and not (gallery or said["markup"] or (tagged and sheet.evidence.is_tagged)):
-        said = {"page": details.find_pictures(sheet.region, base)} | said
+    if sheet.region and not (ruled or said["markup"] or (tagged and sheet.evidence.is_tagged)):
+        said = {"page": gallery.find_pictures(sheet.region, base)} | said
     source = next((source for source, found in said.items() if found), "xpath")
     pictures = distinct([*main, *said[source]])
+    if sheet.region and not main and source in ("markup", "meta") and len(pictures) == 1:
+        pictures += gallery.rest_of_gallery(sheet.region, base, pictures[0])
     sheet.set("main_image", **{"xpath" if main else source: pictures[0].url if pictures else None})
     return pictures
 

@@ -11,6 +11,7 @@ from crawlers.catalog.storefront.view import Box
 from crawlers.catalog.variants import MAX_VARIANTS, Variant
 
 _VARIANT_NAMES = re.compile(r"varia|option|attribute|child|^id$")
+_VARIANT_MENU = re.compile(r"\bvaria(?:nt|tion)s?\b")
 _SIZE_LIST = re.compile(r"\bsizes?\b(?! (?:guide|chart))")
 _REST = re.compile(r"\s+[-–—:|]\s+|\s*\(|:\s|\n")
 _GONE_NAMES = re.compile(r"sold ?out|out ?of ?stock|unavailable|disabled")
@@ -66,7 +67,9 @@ def _groups(region: Region) -> Iterator[tuple[str, list[tuple[str, Box]]]]:
             continue
         before = view.texts[box.start - 1].words.lower()[:20] if box.start else ""
         named = f"{name} {box.names} {before}"
-        if _varies(name, named) and not re.search("qty|quantity", f"{name} {box.names}"):
+        if (_varies(name, named) or _VARIANT_MENU.search(box.own_names)) and not re.search(
+            "qty|quantity", f"{name} {box.names}"
+        ):
             options = [one for one in box.inside(MAX_VARIANTS) if one.tag == "option"]
             labelled = (
                 (view.text(one), one) for one in options if one.attributes.get("value", "x") not in ("", "0", None)

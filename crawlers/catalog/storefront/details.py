@@ -1,47 +1,17 @@
-"""The pictures, description, breadcrumbs and rating that a page shows for its product."""
+"""The description, breadcrumbs and rating that a page shows for its product."""
 
 import re
 from itertools import islice, takewhile
 
-from crawlers.catalog.pictures import Picture, distinct, picture_in_page
-from crawlers.catalog.storefront.region import Region, likeness
+from crawlers.catalog.storefront.region import Region
 from crawlers.catalog.storefront.view import Box
 
-_GALLERY = re.compile(r"galler|zoom|fotorama|(?:product|main|item|pdp) ?(?:\w+ )?(?:ima?ge?|photo|media|picture|cover)")
-_DECORATION = re.compile(r"logo|icon|badge|banner|payment|sprite|avatar|flag|rating|\bstars?\b|social", re.IGNORECASE)
 _DESCRIPTION = re.compile(r"descri|beschreibung|omschrijving|\bopis\b|\bdesc\b")
 _OWN_DESCRIPTION = re.compile(r"\b(?:tabs?|product|item)\b")
 _RATING = re.compile(r"(?<![\d.,])([0-5](?:[.,]\d\d?)?) ?(?:out of|of|/|von|sur|de|su|van|z|из) ?5(?![\d/])")
-_MAX_PICTURES = 30
+_RUNNING = ("p", "ul", "ol", "h3", "h4", "blockquote")
+_OPENING, _SHORTEST_OPENING = 40, 15
 _MAX_BOXES = 300
-
-
-def find_pictures(region: Region, base: str) -> list[Picture]:
-    """Those of the gallery or named like the product, or else the nearest."""
-    title = region.view.text(region.title)
-    sure, others = [], []
-    near = (box for box in region.view.boxes if box.tag in ("img", "amp-img") and region.distance(box) <= 200)
-    for box in islice(near, _MAX_BOXES):
-        if not region.is_own(box):
-            continue
-        picture = picture_in_page(box.node, base)
-        sizes = [
-            int(size)
-            for name in ("width", "height")
-            if re.fullmatch("[0-9]{1,5}", size := box.attributes.get(name) or "")
-        ]
-        if not picture or _DECORATION.search(box.names):
-            continue
-        around = [outer for outer in box.up(6) if not outer.holds(region.title)]
-        if any(_GALLERY.search(outer.names) for outer in around) or likeness(title, picture.description) >= 0.8:
-            sure.append(picture)
-        elif not (box.link or _DECORATION.search(picture.url) or min(sizes, default=100) < 100):
-            shared = region.shared(box)
-            others.append((shared.end - shared.start, region.distance(box), picture))
-    nearest = min((size for size, distance, _ in others if distance <= 40), default=0)
-    return distinct(sure or [one for size, distance, one in others if size == nearest and distance <= 40])[
-        :_MAX_PICTURES
-    ]
 
 
 def find_description(region: Region) -> str | None:
@@ -66,10 +36,33 @@ def find_description(region: Region) -> str | None:
     return None
 
 
-def _lines(region: Region, box: Box) -> str:
+def summarised_text(region: Region, summary: str) -> str | None:
+    """The run of paragraphs that the page's `<meta>` description begins, where no class names it as a description."""
+    opening = _squeezed(summary).rstrip(".…")[:_OPENING]
+    if len(opening) < _SHORTEST_OPENING:
+        return None
+    for box in region.view.boxes:
+        is_near = box.tag == "p" and box.start >= region.title.end and region.distance(box) <= 60
+        if is_near and _squeezed(region.view.text(box)).startswith(opening) and region.is_own(box):
+            return "\n".join(filter(None, (_lines(region, one, with_heading=True) for one in _run_from(box))))
+    return None
+
+
+def _run_from(first: Box) -> list[Box]:
+    """A paragraph, and the running text that follows it up to anything with a name of its own."""
+    beside = first.parent.children if first.parent else [first]
+    onwards = beside[beside.index(first) :][:_MAX_BOXES]
+    return list(takewhile(lambda one: one.tag in _RUNNING and one.names in ("", first.names), onwards))
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
+def _lines(region: Region, box: Box, *, with_heading: bool = False) -> str:
     lines: dict[int, list[str]] = {}
     for text in region.view.texts[box.start : min(box.end, box.start + 300)]:
-        if lines or not text.box.in_heading:
+        if lines or with_heading or not text.box.in_heading:
             lines.setdefault(text.line, []).append(text.words)
     return "\n".join(re.sub(r" (?=[.,;:!?](?: |$))", "", " ".join(line)) for line in lines.values())
 

@@ -122,6 +122,7 @@ class Region:
     def _is_headed_twin(self, box: Box) -> bool:
         alike = (one for one in (box.parent.children if box.parent else ()) if one.kind == box.kind)
         firsts = {one: self.view.texts[one.start].box for one in alike if one.start < one.end}
+        firsts = {one: first for one, first in firsts.items() if one not in self._around_title}
         headed = [one for one, first in firsts.items() if first.in_heading or first.link]
         return box in headed and len(headed) > 1
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import TypeAlias
 
-from crawlers.catalog.storefront import codes, price_tags, stock, words
+from crawlers.catalog.storefront import codes, gallery, price_tags, stock, stock_words, words
 from crawlers.catalog.storefront.price_tags import Tag
 from crawlers.catalog.storefront.region import Region, is_named_title
 from crawlers.catalog.storefront.view import Box, View
@@ -61,18 +61,33 @@ class Shopper:
         return price.stands_alone and (can_buy or has_stock or bool(self.labelled_sku))
 
     @cached_property
+    def says_sold_out(self) -> bool:
+        """Of what the title names, and not of an entry in a list."""
+        region, said = self.region, self.stock
+        if not said or said.state not in GONE or region.in_entry(said.box):
+            return False
+        if region.distance(said.box) > _BY_THE_TITLE and not self._names_itself:
+            return False
+        return not any(region.title.start < tag.index < said.box.start for tag in self._entries[:50])
+
+    @cached_property
+    def _names_itself(self) -> bool:
+        """Whether the words about stock are such as "This product is unavailable", which may follow a long text."""
+        return bool(self.stock and stock_words.THIS_PRODUCT.search(self.region.view.text(self.stock.box, 3).lower()))
+
+    @cached_property
     def is_sold_out(self) -> bool:
         """Words by the title say so, on what is otherwise laid out as a product's page. It need show no price."""
         region, said = self.region, self.stock
-        if not said or said.state not in GONE or region.distance(said.box) > _BY_THE_TITLE or region.in_entry(said.box):
-            return False
-        if any(region.title.start < tag.index < said.box.start for tag in self._entries[:50]):
+        if not (said and self.says_sold_out):
             return False
         controls = [*(button.box for button in self.buttons), stock.order_field(region)]
         if any(box and not box.link and region.distance(box) <= 60 and not region.in_entry(box) for box in controls):
             return True
-        if not said.is_stated or said.box.link or self._is_prose:
+        if not said.is_stated or said.box.link or (self._is_prose and not self._names_itself):
             return False
+        if self._names_itself and not stock_words.stock_in(self.title.lower()) and gallery.has_gallery(region):
+            return True
         is_taught = "." in region.title.place and self.is_taught("title", region.title) and len(self._entries) < 3
         return is_taught or is_named_title(region.title) or stock.has_spent_button(region)
 

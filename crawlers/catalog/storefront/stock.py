@@ -8,6 +8,7 @@ from typing import NamedTuple
 from crawlers.catalog.storefront import stock_words, words
 from crawlers.catalog.storefront.region import Region
 from crawlers.catalog.storefront.view import Box
+from crawlers.catalog.variants import GONE
 
 _BUY_NAMES = re.compile(
     r"add ?(?:to)? ?(?:shopping )?(?:cart|bag|basket)|(?:cart|basket) add|\bbuy ?(?:now"
@@ -18,6 +19,7 @@ _STOCK_NAMES = re.compile(r"stock|availab|inventory|sold ?out|dispo|lager|voorra
 _CHOICE_NAMES = re.compile(r"swatch|\bsizes?\b|variant|variation|option|tooltip|store")
 _ORDER_FIELD = re.compile(r"qty|quantit|menge|anzahl|cantidad|(?:cart|basket)\W?add|add\W?(?:to)?\W?(?:cart|basket)")
 _ONE_STATE = re.compile(r"\bout|\boos\b|sold|unavail|\bnot?\b|error|message|msg|warning")
+_SPENT_NAMES = re.compile(r"sold ?out|out ?of ?stock|\b(?:not |non |un)(?:orderable|purchasable|buyable)")
 _COUNT_LABEL = re.compile(r"(?i)(?:stock|availability|(?:lager)?bestand|voorraad|остаток)\W*")
 _FIRST_STEP = re.compile(r"(?i)add|(?:select|choose) (?:an? |your )?(?:size|options?)")
 _REACH = 120
@@ -63,6 +65,8 @@ def buy_buttons(region: Region) -> list[Button]:
             is_enabled = not any(map(_is_disabled, controls))
             # Some buttons hold a label for each state, and a style sheet shows one.
             state = None if is_enabled and words.BUY.match(label) else stock_words.stock_in(label[:60])
+            if not (state or is_enabled) and _SPENT_NAMES.search(box.own_names):
+                state = "OutOfStock"
             found.append(Button(box, is_enabled, state))
     return sorted(found, key=lambda button: (region.is_hidden(button.box), region.distance(button.box)))
 
@@ -189,7 +193,9 @@ def _statements(region: Region, places: Collection[str]) -> tuple[list[Stock], l
             loose += [Stock(state, False, box)] if region.distance(box) <= 40 else []
         elif has_label or is_named or box.place in places:
             labelled.append(Stock(state, True, box, not has_label and bool(_ONE_STATE.search(names))))
-        elif region.distance(box) <= 40 and (len(text) <= 30 or (state != "InStock" and len(text) <= 70)):
+        elif (region.distance(box) <= 40 and len(text) <= (30 if state == "InStock" else 70)) or (
+            state in GONE and stock_words.THIS_PRODUCT.search(text.lower())
+        ):
             loose.append(Stock(state, True, box))
     return (
         sorted(labelled, key=lambda stock: region.distance(stock.box)),

@@ -96,6 +96,12 @@ STOCK_LABEL = any_label(r"""
     庫存(?:狀[態況])?|재고(?: ?(?:상태|현황|여부))?|tình trạng
     ketersediaan|สถานะ(?:สินค้า|สต[็๊]อก)?
 """)
+THIS_PRODUCT = any_words(r"""
+    this (?:product|item)|diese[rs] (?:produkt|artikel)|ce produit|cet article
+    este (?:produc?to|art[ií]culo|artigo|item)
+    questo (?:prodotto|articolo)|dit (?:product|artikel)|ten produkt|tento produkt|denna produkt|dette produkt
+    (?:этот|данный|цей) товар|bu ürün|この商品|[该此本]商品
+""")
 NOT_ABOUT_STOCK = any_words(r"""
     (?<!dispatched )(?<!shipped )once\b
     if\b|in.?stores?\b|pick.?up|collect|delivery|shipping|financ|payment|colou?rs|sizes|combination|option

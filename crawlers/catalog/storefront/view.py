@@ -106,7 +106,7 @@ class View:
         self.texts: list[Text] = []
         self.boxes: list[Box] = []
         self._path = "/" + page.url.split("/", 3)[-1]
-        self._url = page.url
+        self.url = page.url
         if (body := page.tree.body) is not None:
             self._walk(body)
 
@@ -150,7 +150,7 @@ class View:
                 box.aside = box
             box.is_struck = box.is_struck or is_struck or "line-through" in style
             target = (given.get("href") or "").strip() if tag == "a" else ""
-            if target and not _NOT_A_PAGE.match(target) and target.partition("#")[0] not in (self._path, self._url):
+            if target and not _NOT_A_PAGE.match(target) and target.partition("#")[0] not in (self._path, self.url):
                 box.link = target
         parent.children.append(box)
         self.boxes.append(box)

@@ -180,6 +180,17 @@ def test_workers_fetch_each_image_once_and_a_recrawl_keeps_them(serve, crawl, tm
     assert len(list(tmp_path.glob("kept/*/*.png"))) == 21
 
 
+def test_an_unavailable_product_that_is_read_before_any_other_is_stored(serve, crawl):
+    def page(name, rest):
+        return f'<title>{name}</title><div class="a"><h1>{name}</h1>{rest}</div>'
+
+    pages = {"/": links("/1"), "/1": page("Lamp", "<p>Currently unavailable</p>" + links("/2"))}
+    pages["/2"] = page("Desk", '<p class="price">$120</p><button>Add to cart</button>')
+    run = crawl("ProductSpider", start_urls=serve(pages).url)
+    found = sorted((item["title"], item["price"], item["availability"]) for item in run.items())
+    assert found == [("Desk", 120, "InStock"), ("Lamp", None, "OutOfStock")], run.output
+
+
 def test_pages_read_before_the_layout_was_known_are_read_again(serve, crawl):
     def page(name, price, more=""):
         return f'<title>{name}</title><div class="a"><h1>{name}</h1><p class="c">{price}</p></div>{more}'
