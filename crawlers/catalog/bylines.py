@@ -52,6 +52,8 @@ def tags_of(page: Page, markup: Markup, posting: Thing | None, frame: Frame) -> 
     listed = page.tree.css("meta[name=tags i]")
     metas = metas or [tag for node in listed for tag in (node.attrs.get("content") or "").split(",")]
     links = list(filter(_is_tag, frame.marked(_TAG_MARKS))) or list(filter(_is_tag, frame.beside(_TAG_MARKS)))
+    if len(metas) == 1 and not any(one_line(link.text()) == one_line(metas[0]) for link in links):
+        metas = metas[0].split(",")  # Some engines put all tags into one element.
     for texts, source in ((keywords, "markup"), (metas, "meta"), ([node.text() for node in links], "page")):
         if tags := _distinct(one_line(text).strip(",").removeprefix("#").strip() for text in texts):
             return tags[:_MAX_TAGS], source

@@ -257,3 +257,12 @@ def test_a_marked_and_dated_post_needs_no_text(body):
         "Ann",
         "",
     )
+
+
+@pytest.mark.parametrize(
+    ("content", "link", "tags"),
+    [("hills,walks", "hills", ["hills", "walks"]), ("Paris, France", "Paris, France", ["Paris, France"])],
+)
+def test_one_meta_element_may_list_all_tags(content, link, tags):
+    html = f'<article><h1>A walk</h1>{prose("hills")}<a rel="tag" href="/tag/a">{link}</a></article>'
+    assert post(f'<meta property="article:tag" content="{content}">{html}').tags == tags
