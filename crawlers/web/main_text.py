@@ -17,6 +17,7 @@ from crawlers.web.clutter import BODIES, BOX, ancestry, is_declared, remove_clut
 from crawlers.web.headline import find_headline
 from crawlers.web.lxml_tree import parse_tree
 from crawlers.web.page import Page
+from crawlers.web.raised_text import write_raised_text
 from crawlers.web.urls import host_of
 from crawlers.web.widgets import make_plain
 
@@ -91,8 +92,9 @@ def _find(page: Page) -> Region:
     title = _letters(heading.text()) if heading else ""
     copy = body.clone()
     _trim(copy, title, found, host_of(page.url))
-    text = "\n".join(block.text for block in blocks_of(copy))
-    return Region(tree, heading, body, text, copy.inner_html or "")
+    html = copy.inner_html or ""
+    write_raised_text(copy.css("sup, sub"))
+    return Region(tree, heading, body, "\n".join(block.text for block in blocks_of(copy)), html)
 
 
 def _extracted(tree: LexborHTMLParser) -> str:

@@ -8,6 +8,8 @@ from selectolax.lexbor import LexborNode
 from crawlers.web.code_blocks import language_of_code, lines_of_code, remove_label
 from crawlers.web.formulas import FORMULA
 from crawlers.web.parsing import parse_html
+from crawlers.web.raised_text import write_raised_text
+from crawlers.web.row_spans import repeat_spanning_cells
 from crawlers.web.urls import resolve
 
 _UNREAD = "input, label, object, embed, video, audio, canvas, map, [aria-hidden=true], .linenos, .lineno, .gutter"
@@ -15,6 +17,8 @@ _PERMALINKS = frozenset({"¶", "#", "§", "🔗", "[source]", "[edit]"})
 _WITHIN_PAGE = re.compile(r"[\u200b↑^]|↩[\ufe0e\ufe0f]?\d*")
 """The text of a link that marks a heading, or leads back from a footnote."""
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
+_RAISED_IN_CODE = ":is(sup, sub):is(pre *, code *, kbd *, samp *, span.literal *, sup *, sub *)"
+"""Markdown's marks for them mean nothing in code, and cannot be nested."""
 _CODE = re.compile(r"(<pre\b.*?</pre>|<(?:code|kbd|samp)\b.*?</(?:code|kbd|samp)>)", re.DOTALL)
 _SPACES = re.compile(r"[ \t\r\n]{2,}|[\t\r\n]")
 _LIKE_A_TAG = re.compile(r"&lt;(?=[a-zA-Z/!?])")
@@ -45,6 +49,7 @@ def markdown_of(region: LexborNode, base_url: str | None = None) -> str:
         include_blockquote_citations=False,
         highlight_style="none",
         sup_symbol="^",
+        sub_symbol="~",
         preprocessing=PreprocessingOptions(enabled=False),
     )
     parts = _CODE.split(region.inner_html or "")
@@ -83,6 +88,7 @@ def _tidy(region: LexborNode) -> None:
     for node in reversed(region.css(_UNREAD)):
         if node.mem_id != region.mem_id:
             node.decompose(recursive=False)
+    write_raised_text(region.css(_RAISED_IN_CODE))
     for block in reversed(region.css("pre")):
         _plain_code(block)
     for table in reversed(region.css("table")):
@@ -91,6 +97,8 @@ def _tidy(region: LexborNode) -> None:
             continue
         if table.css_first("[colspan]") is not None:
             _narrow_spans(table)
+        if table.css_first("[rowspan]") is not None:
+            repeat_spanning_cells(table)
         _give_header(table)
     for literal in region.css("span.literal:not(code *, pre *)"):  # Docutils
         _replace(literal, "<code></code>", literal.text())
