@@ -31,7 +31,7 @@ from crawlers.web import rules
 from crawlers.web.canonical_link import canonical_link
 from crawlers.web.shells import SHELLS, is_blank_or_check, is_script_shell
 from crawlers.web.wikimedia import is_special_url
-from crawlers.web.wishes import NOFOLLOW, NOTED, wishes_of
+from crawlers.web.wishes import MARKS, NOFOLLOW, NOTED, wishes_of
 
 logger = logging.getLogger(__name__)
 
@@ -212,6 +212,8 @@ class Visit:
         settings = self._context.crawler.settings
         wishes = wishes_of(response, settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or "")
         outcome.marks = {wish: True for wish in NOTED if wish in wishes}
+        if outcome.marks:
+            response.meta[MARKS] = list(outcome.marks)
         if "nofollow" in wishes and self.task.kind != "sitemap" and settings.getbool("ROBOTSTXT_OBEY"):
             outcome.nofollow = response.meta[NOFOLLOW] = not response.meta.get("dont_obey_robotstxt")
 

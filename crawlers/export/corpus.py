@@ -15,6 +15,7 @@ from crawlers.runs.items import with_clean_url
 from crawlers.runs.reader import RunReader
 from crawlers.utils import jsontext
 from crawlers.utils.words import plural
+from crawlers.web.placeholders import is_only_a_title
 from crawlers.web.wishes import NOTED, wishes_of
 
 COLUMNS = ("url", "title", "text", "language", "published", "score")
@@ -47,7 +48,7 @@ class Corpus:
         each = ", ".join(f"{self.left_out[wish]:,} {wish}" for wish in NOTED if self.left_out[wish])
         lines = [f"Left out {plural(wished, 'relevant page')} marked noindex or noai ({each})."] if wished else []
         if empty := self.left_out[_NO_TEXT]:
-            lines.append(f"Left out {plural(empty, 'relevant page')} with no stored text.")
+            lines.append(f"Left out {plural(empty, 'relevant page')} with no stored text, or none but a title.")
         return lines
 
     def _fill(self, run: RunReader, columns: Sequence[str]) -> None:
@@ -61,7 +62,7 @@ class Corpus:
             rank, page = wanted[url]
             keeps_pages = keeps_pages or "raw_content" in item or "text" in item
             try:
-                outcomes[url] = _wish(item) or ("" if (fields := corpus_fields(item)).get("text") else _NO_TEXT)
+                outcomes[url] = _wish(item) or ("" if _has_text(fields := corpus_fields(item)) else _NO_TEXT)
             except Unusable:
                 outcomes[url] = _NO_TEXT
             if outcomes[url]:
@@ -80,6 +81,10 @@ class Corpus:
 def corpus_rows(run: RunReader) -> Iterator[Item]:
     with closing(Corpus(run)) as corpus:
         yield from corpus
+
+
+def _has_text(fields: Item) -> bool:
+    return not is_only_a_title(fields.get("text") or "")
 
 
 def _wish(item: Item) -> str | None:

@@ -8,10 +8,11 @@ from typing import NamedTuple, Self, TypeAlias
 
 from isal import isal_zlib
 
+from crawlers.db.sqlite import has_table
 from crawlers.focus import feed_dates
 from crawlers.outputs import Save
 from crawlers.utils import jsontext
-from crawlers.web.urls import canonical
+from crawlers.web.urls import canonical, without_ids
 
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS pages (
@@ -21,7 +22,7 @@ CREATE TABLE IF NOT EXISTS pages (
 CREATE TABLE IF NOT EXISTS evidence (
     url TEXT PRIMARY KEY, same_as TEXT, about REAL NOT NULL, weight REAL NOT NULL, note TEXT NOT NULL, vector BLOB,
     closeness REAL NOT NULL, link_share REAL NOT NULL, address TEXT NOT NULL, sketch BLOB NOT NULL,
-    record TEXT NOT NULL, words BLOB NOT NULL
+    record TEXT NOT NULL, words BLOB NOT NULL, left_out TEXT NOT NULL DEFAULT ''
 );
 CREATE TABLE IF NOT EXISTS steps (id INTEGER PRIMARY KEY, record BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS followed (key TEXT PRIMARY KEY, url TEXT NOT NULL) WITHOUT ROWID;
@@ -29,7 +30,7 @@ CREATE TABLE IF NOT EXISTS sites (site TEXT PRIMARY KEY, pages INTEGER, relevant
 CREATE TABLE IF NOT EXISTS learner (id INTEGER PRIMARY KEY CHECK (id = 0), state BLOB NOT NULL);
 """
 ADD_PAGE = "REPLACE INTO pages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-ADD_EVIDENCE = "REPLACE INTO evidence VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+ADD_EVIDENCE = "REPLACE INTO evidence VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 ADD_STEP = "REPLACE INTO steps VALUES (?, ?)"
 ADD_FOLLOWED = "REPLACE INTO followed VALUES (?, ?)"
 SET_LEARNER = "REPLACE INTO learner VALUES (0, ?)"
@@ -42,12 +43,25 @@ An entry of a search index ends with the score that the index promises.
 
 
 def create(db: sqlite3.Connection) -> None:
-    """Also gives an older run's `pages` the columns that it lacks."""
+    """Also gives an older run's tables the columns that they lack."""
     db.executescript(SCHEMA + feed_dates.SCHEMA)
     present = {column[1] for column in db.execute("PRAGMA table_info(pages)")}
     for name in ("reason", "duplicate_of"):
         if name not in present:
             db.execute(f"ALTER TABLE pages ADD COLUMN {name} TEXT")
+    for table in ("evidence", "evidence_apart"):
+        if has_table(db, table) and not _notes_left_out(db, table):
+            db.execute(f"ALTER TABLE {table} ADD COLUMN left_out TEXT NOT NULL DEFAULT ''")
+
+
+def _notes_left_out(db: sqlite3.Connection, table: str) -> bool:
+    return any(column[1] == "left_out" for column in db.execute(f"PRAGMA table_info({table})"))
+
+
+def finds_left_out(db: sqlite3.Connection) -> int:
+    """The relevant pages that a corpus leaves out."""
+    sql = "SELECT url FROM pages JOIN evidence USING (url) WHERE relevant AND left_out != ''"
+    return len({without_ids(url) for (url,) in db.execute(sql)}) if _notes_left_out(db, "evidence") else 0
 
 
 class Step(NamedTuple):

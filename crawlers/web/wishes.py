@@ -12,6 +12,8 @@ from crawlers.web.parsing import parse_html
 
 NOFOLLOW = "robots_nofollow"
 """The key in a response's meta that says that its links are left alone."""
+MARKS = "robots_marks"
+"""The key in a response's meta that has those of `NOTED` which it says, if there are any."""
 NOTED = ("noindex", "noai")
 """An item of a page that says one of these has it as a field, with the value true."""
 

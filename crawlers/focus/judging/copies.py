@@ -23,11 +23,15 @@ class Copy(NamedTuple):
 
 
 class Copies:
-    """The first of a group is its original, until the page comes that the group names as canonical."""
+    """The first of a group is its original, until the page comes that the group names as canonical.
+
+    A page that says `noindex` gives way to one that does not, or a corpus would have neither.
+    """
 
     def __init__(self) -> None:
         self._copies: dict[str, Copy] = {}
         self._about: dict[str, float] = {}
+        self._unindexed: set[str] = set()
         self._by_address: dict[tuple[str, str], str] = {}
         self._by_key: dict[int, list[tuple[str, str, bytes]]] = {}
 
@@ -41,6 +45,8 @@ class Copies:
     def add(self, url: str, title: str, evidence: Evidence, same_as: str | None) -> None:
         """`same_as` is an earlier page with just the same title and text."""
         self._about[url] = evidence.about
+        if evidence.left_out == "noindex":
+            self._unindexed.add(url)
         holder = self._by_address.setdefault(address := (evidence.address, evidence.record), url)
         if holder != url:
             is_named = evidence.address == canonical(url) and not self._is_far_better(holder, url)
@@ -62,9 +68,13 @@ class Copies:
 
     def _link(self, url: str, copy: Copy) -> None:
         """One page under two session ids is no copy of itself, and no group may form a ring."""
-        first = self.original(copy.of)
-        if without_ids(url) not in (without_ids(copy.of), without_ids(first.of) if first else None):
+        first = (self.original(copy.of) or copy).of
+        if without_ids(url) in (without_ids(copy.of), without_ids(first)):
+            return
+        if first not in self._unindexed or url in self._unindexed:
             self._copies[url] = copy
+        elif not self._is_far_better(first, url):
+            self._copies[first] = Copy(url, copy.how)
 
     def _index(self, url: str, title: str, sketch: bytes) -> None:
         for key in array("I", sketch[: 4 * _KEYS]):

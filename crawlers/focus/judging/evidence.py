@@ -1,11 +1,13 @@
 """All that is kept of a page to judge it by, so that it can be judged again without being read again."""
 
+from collections.abc import Container
 from typing import NamedTuple
 
 from crawlers.focus.goals.base import Assessment, Goal
 from crawlers.web.overviews import is_overview
 from crawlers.web.own_text import drop_labelled_neighbours, own_text
 from crawlers.web.page import Page
+from crawlers.web.placeholders import has_only_a_title, is_placeholder
 from crawlers.web.traps.outline import record_digest
 from crawlers.web.urls import canonical
 
@@ -15,6 +17,9 @@ LIST_SHARE = 0.5
 """A page with this share of its own text in links is a list of links."""
 OVERVIEW = "it gives only the openings of other pages"
 """Opens the note of a page that counts as a list of links for this reason."""
+PLACEHOLDER = "it only says that its text is missing or elsewhere"
+"""Likewise."""
+NO_TEXT = "no text"
 SKETCH = 128
 """How many of a text's shingles stand for it."""
 _FEW_LINKS, _ONLY_LINKS = 5, 0.8
@@ -37,6 +42,13 @@ class Evidence(NamedTuple):
     record: str = ""
     """A digest of what a goal that wants no prose found, such as JSON-LD. Pages that differ in it are no copies."""
     words: bytes = b""
+    left_out: str = ""
+    """Why a corpus would leave the page out: `noai`, `noindex` or `NO_TEXT`."""
+
+    def marked(self, wishes: Container[str]) -> "Evidence":
+        """With what the page asks of crawlers, which may stand in its headers."""
+        wish = "noai" if "noai" in wishes else "noindex" if "noindex" in wishes else self.left_out
+        return self._replace(left_out=wish)
 
 
 def assessment_of(page: Page, goal: Goal) -> Assessment:
@@ -53,11 +65,15 @@ def evidence_of(page: Page, goal: Goal, assessment: Assessment, extras: object =
     if not goal.wants_prose:
         return Evidence(about, weight, note, vector, closeness, 0.0, _address(page), b"", record_digest(extras))
     sketch = _sketch(own_text(page).text) if about else b""
-    link_share = _link_share(page)
-    if link_share < LIST_SHARE and may_be_relevant(assessment, goal) and is_overview(page):
-        link_share, note = 1.0, "; ".join(filter(None, (OVERVIEW, note)))
-        sketch = b""  # A post is no copy of the list that shows it.
-    return Evidence(about, weight, note, vector, closeness, link_share, _address(page), sketch, words=words)
+    link_share, address, left_out = _link_share(page), _address(page), ""
+    if link_share < LIST_SHARE and may_be_relevant(assessment, goal):
+        if lack := OVERVIEW if is_overview(page) else PLACEHOLDER if is_placeholder(page) else "":
+            link_share, note = 1.0, "; ".join(filter(None, (lack, note)))
+            sketch = b""  # A post is no copy of the list that shows it.
+        if lack == PLACEHOLDER:  # Nor is a page a copy of a redirect to it.
+            address = canonical(page.url)
+        left_out = NO_TEXT if has_only_a_title(own_text(page)) else ""
+    return Evidence(about, weight, note, vector, closeness, link_share, address, sketch, "", words, left_out)
 
 
 def may_be_relevant(assessment: Assessment, goal: Goal) -> bool:

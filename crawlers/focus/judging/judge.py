@@ -7,7 +7,7 @@ import numpy as np
 
 from crawlers.focus.embeddings import Floats, unit
 from crawlers.focus.judging.copies import Copies
-from crawlers.focus.judging.evidence import LIST_SHARE, OFF_TOPIC, OVERVIEW, Evidence
+from crawlers.focus.judging.evidence import LIST_SHARE, OFF_TOPIC, OVERVIEW, PLACEHOLDER, Evidence
 from crawlers.focus.judging.word_weights import reweighed, word_weights
 from crawlers.web.urls import without_ids
 
@@ -58,6 +58,7 @@ class Judge:
         self._lesson = _Lesson()
         self._learned_at = 0
         self._finds: set[str] = set()
+        self._left_out: set[str] = set()
         self.likely_from = CUT * LEAST_BEST
         """The `about` that nine in ten of the finds reach."""
 
@@ -65,6 +66,11 @@ class Judge:
     def finds(self) -> int:
         """The relevant pages, by what was last learned."""
         return len(self._finds)
+
+    @property
+    def left_out(self) -> int:
+        """Those of the finds that a corpus leaves out."""
+        return len(self._left_out)
 
     def note(self, url: str, title: str, evidence: Evidence, same_as: str | None) -> None:
         if url not in self._pages:
@@ -78,6 +84,8 @@ class Judge:
         verdict = self._verdict(url, evidence)
         if verdict.relevant:
             self._finds.add(without_ids(url))
+            if evidence.left_out:
+                self._left_out.add(without_ids(url))
         return verdict
 
     def learn(self) -> None:
@@ -91,6 +99,7 @@ class Judge:
             if page.about >= min(OFF_TOPIC, self._min_score / 2) and self._verdict(url, page).relevant
         }
         self._finds = set(map(without_ids, finds))
+        self._left_out = {without_ids(url) for url in finds if self._pages[url].left_out}
         if finds:
             self.likely_from = sorted(finds.values())[len(finds) // 10]
 
@@ -128,6 +137,8 @@ class Judge:
         is_relevant = score >= self._min_score
         if page.note.startswith(OVERVIEW):
             finding = "a list of teasers"
+        elif page.note.startswith(PLACEHOLDER):
+            finding = "a placeholder"
         elif is_list:
             finding = f"a list of links ({page.link_share:.0%} of its text)"
         elif page.vector is None:

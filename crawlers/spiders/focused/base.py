@@ -26,7 +26,7 @@ from crawlers.web.documents import Reader
 from crawlers.web.page import Link, is_html
 from crawlers.web.responses import not_a_page
 from crawlers.web.scope import Scope
-from crawlers.web.wishes import NOFOLLOW
+from crawlers.web.wishes import MARKS, NOFOLLOW
 
 A = TypeVar("A", bound=LinkArguments)
 
@@ -159,7 +159,8 @@ class FocusedSpider(RefreshedFocus[A]):
         reward = 0.0 if visit.duplicate_of else score * PLAIN_TEXT_REWARD if page.is_plain_text else score
         is_relevant, reason, original, extras = score >= self.relevant, "", None, page.extras
         if self.judging and page.evidence:
-            verdict, evidence = self.judging.add(task.url, page.outline.title, page.evidence, visit.duplicate_of)
+            known = page.evidence.marked(marks) if (marks := response.meta.get(MARKS)) else page.evidence
+            verdict, evidence = self.judging.add(task.url, page.outline.title, known, visit.duplicate_of)
             score, is_relevant, reason, original = verdict
             reward, extras = 0.0 if original else reward, extras | verdict._asdict()
             outputs.append(evidence)

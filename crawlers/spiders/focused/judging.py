@@ -13,14 +13,14 @@ from crawlers.outputs import Save
 from crawlers.runs import outlook
 from crawlers.spiders.focused import rereading, settling
 from crawlers.spiders.focused.goal_arguments import GoalArguments
-from crawlers.spiders.focused.refreshing import EARLIER_FINDS
+from crawlers.spiders.focused.refreshing import EARLIER_FINDS, EARLIER_LEFT_OUT
 from crawlers.utils.words import plural
 from crawlers.web import rules
 
 if TYPE_CHECKING:
     from crawlers.focus.goals import Goal
     from crawlers.focus.judging.evidence import Evidence
-    from crawlers.focus.judging.judge import Verdict
+    from crawlers.focus.judging.judge import Judge, Verdict
 
 
 class Judging:
@@ -37,6 +37,7 @@ class Judging:
                 rereading.judge_again(self._run, goal, args.threshold(goal))
         self._judge = settling.restored_judge(self._run.db, args.threshold(goal))
         self._earlier: int = settling.finds_without_evidence(self._run.db) - self._run.ledger.mark(EARLIER_FINDS)
+        self._earlier_left_out: int = self._run.ledger.mark(EARLIER_LEFT_OUT)
         self._since_a_find = 0
         self._stop_if_enough()
         if args.max_time:
@@ -63,7 +64,7 @@ class Judging:
         """From what was committed. A crawl that has found enough keeps what it had learned when it counted them."""
         judge = settling.restored_judge(self._run.db, self._args.threshold(self._goal))
         wanted = self._args.max_relevant or 0
-        if self._life.limit == f"max_relevant={wanted}" and self._earlier + judge.finds < wanted:
+        if self._life.limit == f"max_relevant={wanted}" and self._counted(judge) < wanted:
             judge.learn_from(self._judge)
         settling.settle(self._run, judge)
         self._run.ledger.set_mark(outlook.MARK, str(outlook.outlook_of(self._run.db)))
@@ -74,6 +75,11 @@ class Judging:
         lines = [f"Left out of the count: {plural(copies, 'duplicate')} (see duplicate_of in pages.csv)."] * bool(
             copies
         )
+        if self._args.max_relevant and (left_out := tables.finds_left_out(db)):
+            lines.append(
+                f"max_relevant does not count the {plural(left_out, 'relevant page')} that a corpus leaves out for "
+                "saying noindex or noai, or for having no text."
+            )
         phrases = [word for word in self._goal.words if " " in word]
         if self._args.keywords and phrases and not self._run.counts["relevant pages"]:
             lines.append(
@@ -88,11 +94,15 @@ class Judging:
             lines.append(self._run.ledger.mark(outlook.MARK, ""))
         return list(filter(None, lines))
 
+    def _counted(self, judge: Judge) -> int:
+        """The finds of this pass that a corpus would have."""
+        return self._earlier + judge.finds - (judge.left_out - self._earlier_left_out)
+
     def _stop_if_enough(self) -> None:
         wanted = self._args.max_relevant
-        if wanted and self.finds >= wanted and not self._life.stopping:
+        if wanted and self._counted(self._judge) >= wanted and not self._life.stopping:
             self._judge.learn()
-            if self.finds >= wanted:
+            if self._counted(self._judge) >= wanted:
                 self._stop(f"max_relevant={wanted}")
 
     def _stop(self, limit: str) -> None:

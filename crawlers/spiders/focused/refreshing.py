@@ -8,6 +8,7 @@ from crawlers.core.arguments import LinkArguments
 from crawlers.core.services import Services
 from crawlers.core.spider import ForageSpider
 from crawlers.db.sqlite import has_table, one
+from crawlers.focus import tables
 from crawlers.frontier.base import Frontier
 from crawlers.outputs import Item
 from crawlers.runs.history import History
@@ -16,6 +17,7 @@ from crawlers.runs.ledger import Ledger
 A = TypeVar("A", bound=LinkArguments)
 
 EARLIER_FINDS = "finds before this pass"
+EARLIER_LEFT_OUT = "finds left out before this pass"
 TEXT_DIGEST = "text_digest"
 """Stands for the page's own text in an item that does not keep its page."""
 
@@ -40,6 +42,7 @@ class RefreshedFocus(ForageSpider[A]):
         if has_table(db, "sites"):
             db.execute("UPDATE sites SET pages = 0, relevant = 0, done = 0")
             Ledger(db).set_mark(EARLIER_FINDS, one(db, "SELECT count(*) FROM pages WHERE relevant"))
+            Ledger(db).set_mark(EARLIER_LEFT_OUT, tables.finds_left_out(db))
 
     def forget_pages(self, db: sqlite3.Connection, urls: Sequence[str]) -> None:
         for table in ("pages", "evidence"):

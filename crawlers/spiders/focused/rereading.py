@@ -16,6 +16,7 @@ from crawlers.spiders.focused.settling import restored_judge, settle, with_conte
 from crawlers.web.page import Page
 from crawlers.web.traps.outline import Outline
 from crawlers.web.urls import canonical, without_ids
+from crawlers.web.wishes import NOTED
 
 MARK = "judged by"
 """The run's mark that holds the goal's arguments, if its pages were last judged by another than the crawl's own."""
@@ -42,7 +43,7 @@ def judge_again(run: RunWriter, goal: Goal, min_score: float, mark: str = "") ->
             page = stored_page(item)
             if may_be_relevant(found := assessment_of(page, goal), goal):
                 extras[url] = goal.extras(page)
-            evidence = evidence_of(page, goal, found, extras.get(url))
+            evidence = evidence_of(page, goal, found, extras.get(url)).marked([w for w in NOTED if item.get(w)])
             if page.text:
                 same_as = first_with.setdefault(
                     f"{url.split('/')[2]} {Outline(page, evidence.record).text_digest}", url

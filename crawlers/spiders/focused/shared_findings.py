@@ -63,6 +63,7 @@ class SharedFindings:
                 self._db.execute(_SET_TIME, (rows[0][0], when))
             elif sql == tables.ADD_EVIDENCE:
                 packed["same_as"], evidence = rows[0][1], Evidence(*rows[0][2:])._asdict()
+                packed["left_out"] = evidence.pop("left_out")  # An older worker takes no new field in the evidence.
                 encoded = {name: b64encode(evidence[name]).decode() for name in _BYTES if evidence[name] is not None}
                 packed["evidence"] = evidence | encoded
         if outcome.items and "evidence" in packed and _may_be_relevant(packed):
@@ -81,7 +82,7 @@ class SharedFindings:
             db.execute(_SET_TIME, (page.url, when))
             if fields := packed.get("evidence"):
                 decoded = {name: b64decode(fields[name]) for name in _BYTES if fields.get(name) is not None}
-                evidence = Evidence(**fields | decoded)
+                evidence = Evidence(**fields | decoded, left_out=packed.get("left_out", ""))
                 db.execute(tables.ADD_EVIDENCE, (page.url, packed["same_as"], *evidence))
             if "item" in packed:
                 item = zlib.compress(jsontext.dumps(packed["item"]), 1)
