@@ -29,6 +29,10 @@ def language_of(page: Page, text: str) -> str | None:
     """That of most of the prose where it is clear, since templates often state another; else the stated one."""
     stated = _stated(page)
     lines = _without_code(page, text)
+    if _is_mostly_wide(some := _spread(lines, _MAX_LINES)):  # Short lines, as on slides, would be outweighed by code.
+        wide = _identified(_sample([line for line in some if _WIDE.search(line)]))
+        if wide in ("zh", "ja", "ko"):
+            return wide
     sentences = [line for line in _spread(lines, _MAX_LINES) if _is_sentence(line)]
     if sum(map(len, sentences)) * 4 > sum(map(len, _spread(lines, _MAX_LINES))):
         # A page may be translated in part, so each paragraph counts by itself.
@@ -45,6 +49,13 @@ def language_of(page: Page, text: str) -> str | None:
     if _is_latin(sample) and stated and not _is_words(sample):  # Figures say nothing against the stated language.
         return stated
     return _identified(sample) or stated
+
+
+def language_of_words(text: str) -> str | None:
+    """Of a text that is all prose."""
+    if _size(sample := _sample([text])) < _SHORTEST:
+        return None
+    return "en" if _english_share(sample) >= _ENGLISH_SHARE else _identified(sample)
 
 
 def published_on(page: Page) -> str | None:
@@ -75,6 +86,11 @@ def _sample(lines: list[str]) -> str:
     text = " ".join(lines)
     pieces = [text[at : at + _PIECE] for at in range(0, len(text), _PIECE)]
     return "".join(_spread(pieces, _PIECES))
+
+
+def _is_mostly_wide(lines: list[str]) -> bool:
+    wide = sum(len(_WIDE.findall(line)) for line in lines if not line.isascii())
+    return 3 * wide >= _SHORTEST and 4 * wide > sum(map(str.isalpha, "".join(lines)))
 
 
 def _is_sentence(line: str) -> bool:

@@ -9,7 +9,9 @@ from crawlers.errors import TooLarge, Unusable
 from crawlers.processes.child import call_apart
 from crawlers.processes.limits import MIB, Limits, is_confined
 from crawlers.utils.dates import parse_date
+from crawlers.web.pdf_accents import with_whole_letters
 from crawlers.web.pdf_text import BREAK, Bookmark, text_of
+from crawlers.web.pdf_type import text_with_raised_figures, title_in, with_footer_apart
 
 MAX_PAGES = 3000
 _LIMITS = Limits(60, 1024 * MIB)
@@ -41,10 +43,13 @@ def _read(body: bytes) -> Pdf:
         with closing(pdfium.PdfDocument(body)) as document:
             if len(document) > MAX_PAGES:
                 raise TooLarge(f"PDF too large: more than {MAX_PAGES:,} pages")
-            pages, links = [], []
+            pages, links, headline = [], [], None
             for page in document:
                 with closing(page), closing(page.get_textpage()) as letters:
-                    pages.append(_lines(letters.get_text_range()))
+                    text = text_with_raised_figures(letters)
+                    pages.append(_lines(with_footer_apart(letters, text)))
+                    if headline is None and pages[-1]:
+                        headline = " ".join(_lines(title_in(letters, text))) or pages[-1][0]
                     links += _links(document, page)
             about = {name: document.get_metadata_value(name) for name in ("Title", "CreationDate")}
             outline = [_bookmark(mark) for mark in document.get_toc()]
@@ -52,14 +57,16 @@ def _read(body: bytes) -> Pdf:
         if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
             raise Unusable("locked PDF: it needs a password") from None
         raise Unusable(f"broken PDF: {error}") from None
-    text = text_of(pages, outline)
+    text = with_whole_letters(text_of(pages, outline))
     if len(text) < min(_FEWEST_LETTERS_A_PAGE * max(len(pages), 1), 200):
         raise Unusable("scanned PDF: it has no text, and Forage does no OCR")
     title = " ".join(about["Title"].split())
     stamp = _STAMP.match(about["CreationDate"])
     created = parse_date("-".join(stamp.groups())) if stamp else None
     return Pdf(
-        next(filter(None, pages))[0][:200].replace(BREAK, "") if _NO_TITLE.match(title) else title,
+        with_whole_letters(headline or "")[:200].replace(BREAK, "").rstrip("*\u2217†‡¹ ")
+        if _NO_TITLE.match(title)
+        else title,
         text,
         created,
         links[:_MAX_LINKS],

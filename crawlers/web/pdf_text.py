@@ -14,7 +14,17 @@ _DIGITS = re.compile(r"\d+")
 _NO_HEADING = re.compile(r"(?:[.,;]| \d+)$")  # a sentence, or a line of the table of contents
 _CHAPTER = re.compile(r"^\d* ?(?:chapter \d+|appendix [a-z])\b", re.IGNORECASE)
 _PAGE_NUMBER = re.compile(r"^\d{1,5}\b|\b\d{1,5}$")
-_ITEM = re.compile(r"[•◦▪‣]\s*")
+_ROMAN = re.compile(r"(?<= )(?=[ivxl]+$)(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3})$")
+_LABEL = re.compile(r"([^\W\d_]+) (?:\d{1,3}|[A-Z])[.:] ")
+_LEADER = re.compile(r" ?\.(?: ?\.){4,}+ ?(?=\w{1,6}$)")
+"""The dots that lead to a page's number in a table of contents."""
+_ITEM = re.compile(r"[•◦▪‣▶►▸●○■◆➢➤✓\uf0a7\uf0b7\uf0d8]\s*")
+_ENTRY_END = re.compile(r" … (?:\d+|[ivxl]+)$")
+_UNSPACED = "\u3001-\u30ff\u3400-\u9fff\uff01-\uff60"
+"""Chinese and Japanese, which break a line anywhere, and have letters as wide as two."""
+_WIDE = re.compile(rf"[{_UNSPACED}\uac00-\ud7af]")
+_WRAP = "\uffff"
+_WRAP_IN_A_WORD = re.compile(rf"(?<=[{_UNSPACED}]){_WRAP}(?=[{_UNSPACED}])")
 _WORD = re.compile(r"\w+")
 _PAIR = re.compile(r"\b(?=(\w+-\w+))")
 _BROKEN = re.compile(rf"(?<![\w{BREAK}])\w*(?:{BREAK}\w*)+")
@@ -31,9 +41,10 @@ class Bookmark(NamedTuple):
 
 def text_of(pages: list[list[str]], outline: list[Bookmark]) -> str:
     headings = _headings(pages, outline)
-    heads = (_on_many_pages(pages) | _in_runs(pages) | _section_names(pages, outline)) - headings.keys()
+    heads = _on_many_pages(pages) | _in_runs(pages) | _section_names(pages, outline) | _chapter_labels(pages)
+    heads -= headings.keys()
     lines = [
-        (line, headings.get((page, at)))
+        (_LEADER.sub(" … ", line), headings.get((page, at)))
         for page, lines in enumerate(pages)
         for at, line in enumerate(lines)
         if (page, at) not in heads
@@ -95,7 +106,7 @@ def _in_runs(pages: list[list[str]]) -> set[_Place]:
     for (page, at), line in _edges(pages):
         if _key(line) and not line.endswith((".", ",", ";", ":")):
             counted = (f"{line[: n.start()]}\n{int(n[0]) - page}{line[n.end() :]}" for n in _PAGE_NUMBER.finditer(line))
-            for form in (line, *counted):
+            for form in dict.fromkeys((line, *counted, _ROMAN.sub("\n", line))):
                 earlier = runs[at == 0, form]
                 if not earlier or page - earlier[-1][-1][0] > 2:
                     earlier.append([])
@@ -106,6 +117,28 @@ def _in_runs(pages: list[list[str]]) -> set[_Place]:
         if _key(_CHAPTER.sub("", pages[page][at])) in before:
             heads.add((page, at))
     return heads | {place for each in runs.values() for run in each if len(run) >= _SHORTEST_RUN for place in run[1:]}
+
+
+def _chapter_labels(pages: list[list[str]]) -> set[_Place]:
+    """Heads that change too often to form runs, as "CHAPTER 2. NESTS 2.1. SITES" and "Chapter 2: Nests 14" do.
+
+    A third of the pages open with that word. The line ends in its page's number, or is in capitals where labels repeat.
+    """
+    tops = {page: found for (page, at), line in _edges(pages) if at == 0 and (found := _LABEL.match(line))}
+    words = Counter(found[1] for found in tops.values())
+    labels = Counter(found[0] for found in tops.values())
+    numbers = {page: found.string.rpartition(" ")[2] for page, found in tops.items()}
+    offsets = {page: int(number) - page for page, number in numbers.items() if _PAGE_NUMBER.fullmatch(number)}
+    counted = Counter(offsets.values())
+    return {
+        (page, 0)
+        for page, found in tops.items()
+        if words[found[1]] >= max(_SHORTEST_RUN, len(pages) / 3)
+        and (
+            (page in offsets and counted[offsets[page]] >= _SHORTEST_RUN)
+            or (found.string.isupper() and len(labels) * 2 <= len(tops))
+        )
+    }
 
 
 def _section_names(pages: list[list[str]], outline: list[Bookmark]) -> set[_Place]:
@@ -125,18 +158,24 @@ def _section_names(pages: list[list[str]], outline: list[Bookmark]) -> set[_Plac
 
 def _joined(lines: list[tuple[str, int | None]]) -> str:
     """A line that stops well short of the margin ends its paragraph."""
-    width = median(sorted(len(line) for line, _ in lines)[len(lines) // 2 :])
+    width = median(sorted(_width(line) for line, _ in lines)[len(lines) // 2 :])
     parts = []
     for line, level in lines:
         if level is not None:
             parts.append(f"\n\n{'#' * min(level + 1, 6)} {line}\n\n")
             continue
         item = _ITEM.match(line)
-        end = "" if line.endswith(BREAK) else " " if len(line) >= _FULL_LINE * width else "\n\n"
+        end = "" if line.endswith(BREAK) else _WRAP if _width(line) >= _FULL_LINE * width else "\n\n"
+        end = "\n\n" if _ENTRY_END.search(line[-10:]) else end
         if line.startswith("#") and (not parts or parts[-1].endswith("\n")):
             line = f"\\{line}"  # A comment in code is no heading.
         parts += [f"\n\n- {line[item.end() :]}" if item else line, end]
-    return "\n\n".join(filter(None, map(str.strip, "".join(parts).split("\n\n"))))
+    text = _WRAP_IN_A_WORD.sub("", "".join(parts)).replace(_WRAP, " ")
+    return "\n\n".join(filter(None, map(str.strip, text.split("\n\n"))))
+
+
+def _width(line: str) -> int:
+    return len(line) if line.isascii() else len(line) + len(_WIDE.findall(line))
 
 
 def _mended(text: str) -> str:

@@ -5,7 +5,7 @@ import re
 from selectolax.lexbor import LexborNode
 
 _PLAIN = "0123456789+-\u2212=()"
-_FORMS = {"sup": str.maketrans(_PLAIN, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾"), "sub": str.maketrans(_PLAIN, "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎")}
+FORMS = {"sup": str.maketrans(_PLAIN, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾"), "sub": str.maketrans(_PLAIN, "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎")}
 _SIGNS = {"sup": "^", "sub": "_"}
 _READS_AS_IT_STANDS = re.compile(r"st|nd|rd|th|e|er|re|ème|o|a|TM|\W*|\[.*\]")
 """The end of an ordinal number, a sign, or the mark of a note."""
@@ -19,7 +19,7 @@ def write_raised_text(nodes: list[LexborNode]) -> None:
         if not (text := whole.strip()):
             continue
         if not text.strip(_PLAIN):
-            written = text.translate(_FORMS[tag])
+            written = text.translate(FORMS[tag])
         elif _needs_no_sign(node, text):
             continue
         else:

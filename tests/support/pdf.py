@@ -2,13 +2,17 @@
 
 
 def pdf_of(pages, title="", link="", *, locked=False):
-    """Each page is a list of lines. A page with none stands for a scan."""
+    """Each page is a list of lines. One that opens with `/F` is written as it stands. No lines make a scan."""
     objects = ["<</Type/Catalog/Pages 2 0 R>>", "", "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>"]
     objects.append(f"<</Title({title})/CreationDate(D:20200304050607Z)>>")
     objects.append(f"<</Filter/Standard/V 1/R 2/P -4/O<{'ab' * 32}>/U<{'cd' * 32}>>>")
     kids = []
     for lines in pages:
-        stream = "BT /F 10 Tf 14 TL 40 780 Td " + " ".join(f"({line}) Tj T*" for line in lines) + " ET"
+        stream = (
+            "BT /F 10 Tf 14 TL 40 780 Td "
+            + " ".join(line if line.startswith("/F") else f"({line}) Tj T*" for line in lines)
+            + " ET"
+        )
         objects.append(f"<</Length {len(stream)}>>\nstream\n{stream}\nendstream")
         links = f"/Annots[<</Subtype/Link/Rect[0 0 9 9]/A<</S/URI/URI({link})>>>>]" if link else ""
         fonts = "/Resources<</Font<</F 3 0 R>>>>"

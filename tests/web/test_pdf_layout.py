@@ -1,0 +1,75 @@
+import pytest
+
+from crawlers.web.content import main_content
+from crawlers.web.files import page_of_text
+from crawlers.web.pdf import read_pdf
+from crawlers.web.pdf_accents import with_whole_letters
+from crawlers.web.pdf_text import text_of
+from tests.support.pdf import pdf_of
+
+LINE = "Gannets nest on cliffs and dive for herring in the cold seas of the north."
+
+
+def test_raised_and_lowered_figures():
+    small = "/F 7 Tf {} Ts ({}) Tj /F 10 Tf 0 Ts".format
+    line = f"/F 10 Tf (In 2020, 10) Tj {small(4, 6)} ( tons of H) Tj {small(-2, 2)} (O fell on B52.) Tj"
+    assert read_pdf(pdf_of([[line]])).text == "In 2020, 10⁶ tons of H₂O fell on B52."
+
+
+def test_the_title_is_what_stands_in_the_largest_type():
+    title = "/F 20 Tf 24 TL T* (The diving of) Tj T* (northern gannets*) Tj T* /F 10 Tf 14 TL"
+    assert read_pdf(pdf_of([["Seabird Letters 12", title, *[LINE] * 5]])).title == "The diving of northern gannets"
+    assert read_pdf(pdf_of([["Gannets", *[LINE] * 5]])).title == "Gannets"
+
+
+def test_a_word_that_is_broken_at_a_pages_end_does_not_take_in_the_footer():
+    footer = "/F 8 Tf 0 -40 Td (Seabird Letters) Tj"
+    pages = [[f"{start} is one.", LINE, f"{LINE} The colo-", footer] for start in ("A colony", "ny here", "ny there")]
+    text = read_pdf(pdf_of(pages)).text
+    assert "The colony here" in text and "Seabird" not in text
+
+
+@pytest.mark.parametrize(
+    "heads",
+    [
+        ["Chapter 1: Nests 7", "Chapter 2: Eggs 8", "Chapter 3: Chicks 9", "Chapter 3: Chicks 10"],
+        ["TEIL 1. NESTER 1.1. ORT", "TEIL 1. NESTER 1.2. BAU", "TEIL 2. EIER 2.1. ZAHL", "TEIL 2. EIER 2.2. FARBE"],
+    ],
+)
+def test_heads_that_change_from_page_to_page_go(heads):
+    pages = [[head, LINE, f"It is {word}."] for head, word in zip(heads, "abcd", strict=True)]
+    assert text_of(pages, []).split("\n\n") == [f"{LINE} It is {word}." for word in "abcd"]
+
+
+def test_heads_with_roman_numbers_go_and_the_titles_of_slides_stay():
+    def text(*heads):
+        return text_of([[head, LINE, f"It is {word}."] for head, word in zip(heads, "abc", strict=True)], [])
+
+    assert text("Seabirds ii", "Seabirds iii", "Seabirds iv").count("Seabirds") == 1
+    assert text("STEP 1: LOOK", "STEP 2: COUNT", "STEP 3: NOTE").count("STEP") == 3
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        (["▶ Nests on cliffs", "▶ Dives for fish"], "- Nests on cliffs\n\n- Dives for fish"),
+        (["1 Nests . . . . . . . . 4", "2 Eggs......... 12"], "1 Nests … 4\n\n2 Eggs … 12"),
+        (
+            ["カツオドリは崖に巣を作るプロ", "グラムではありません。"],
+            "カツオドリは崖に巣を作るプログラムではありません。",
+        ),
+        (["가마우지는 절벽에 둥지를", "짓습니다."], "가마우지는 절벽에 둥지를 짓습니다."),
+    ],
+)
+def test_how_lines_are_joined(lines, expected):
+    assert text_of([lines], []) == expected
+
+
+def test_accents_that_stand_apart_join_their_letters():
+    assert with_whole_letters("Poincar\xb4e, G\xa8odel, Amp`ere, `echo`") == "Poincaré, Gödel, Ampère, `echo`"
+    assert with_whole_letters("l\xb4eau salée") == "l\xb4eau salée"
+
+
+def test_chinese_slides_with_english_output_are_chinese():
+    points = ["海鸟在悬崖上筑巢", "它们潜入水中捕鱼", "我们每年统计数量", "这是程序的输出结果"] * 3
+    assert main_content(page_of_text("http://example.org/", "pdf", "\n\n".join([*points, LINE, LINE]))).language == "zh"
