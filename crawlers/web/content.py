@@ -2,22 +2,25 @@
 
 from dataclasses import dataclass
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from crawlers.web.about import language_of, published_on
+from crawlers.web.about import language_of, language_of_words, published_on
+from crawlers.web.api_manuals import make_manual_plain
 from crawlers.web.files import FilePage
 from crawlers.web.footnotes import missing_footnotes
+from crawlers.web.mail import Message, message_of
 from crawlers.web.main_text import main_region
 from crawlers.web.markdown import markdown_of, to_markdown
 from crawlers.web.neighbours import remove_neighbour_links
 from crawlers.web.own_text import OwnText, own_region, own_text, text_of
 from crawlers.web.page import Page
+from crawlers.web.threads import thread_of
 from crawlers.web.widgets import make_plain
 
 __all__ = ["Content", "OwnText", "main_content", "own_text"]
 
 _OF_AN_ARTICLE = "meta[property^='article:'], [itemprop~=articleBody], .entry-content, .post-content, article time"
-_OF_A_MANUAL = "pre, code, tt, dl > dt, meta[name=generator i][content*=doc i]"
+_OF_A_MANUAL = "pre, code, tt, dl > dt, meta[name=generator i]:is([content*=doc i], [content^=doxygen i])"
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,13 +37,23 @@ class Content:
 def main_content(page: Page) -> Content:
     if isinstance(page, FilePage):
         text = own_text(page).text
-        return Content(page.markdown or _own_markdown(page), text, language_of(page, text), page.published)
-    markdown, text = ("", "") if _is_manual(page) else _article(page)
+        return Content(page.markdown or _own_markdown(page.tree), text, language_of(page, text), page.published)
+    if message := message_of(page):
+        return _of_message(page, message)
+    thread = thread_of(page)
+    markdown, text = ("", "") if thread is not None or _is_manual(page) else _article(page)
     if not text:
-        markdown, text = _own_markdown(page), own_text(page).text
-        if _has_lost(markdown, text) and (region := _plain_region(page)) is not None:
+        tree = page.tree if thread is None else thread
+        markdown, text = _own_markdown(tree), own_text(page).text
+        if (thread is not None or _has_lost(markdown, text)) and (region := _plain_region(tree)) is not None:
             text = text_of(region.html or "")  # The own text has controls, and may have each formula three times.
     return Content(text if _has_lost(markdown, text) else markdown, text, language_of(page, text), published_on(page))
+
+
+def _of_message(page: Page, message: Message) -> Content:
+    text = Page(page.url, message.html).text
+    language = language_of_words(message.own_words) or language_of_words(text)
+    return Content(to_markdown(message.html), text, language, message.sent)
 
 
 def _has_lost(markdown: str, text: str) -> bool:
@@ -53,15 +66,16 @@ def _is_manual(page: Page) -> bool:
     return page.tree.css_first(_OF_AN_ARTICLE) is None and page.tree.css_first(_OF_A_MANUAL) is not None
 
 
-def _plain_region(page: Page) -> LexborNode | None:
-    if (region := own_region(page.tree, make_plain)) is not None:
+def _plain_region(tree: LexborHTMLParser) -> LexborNode | None:
+    if (region := own_region(tree, make_plain)) is not None:
+        make_manual_plain(region)
         remove_neighbour_links(region)
     return region
 
 
-def _own_markdown(page: Page) -> str:
-    region = _plain_region(page)
-    return "" if region is None else markdown_of(region).removesuffix("\n\n---")
+def _own_markdown(tree: LexborHTMLParser) -> str:
+    region = _plain_region(tree)
+    return "" if region is None else markdown_of(region).removesuffix("\n\n---").removeprefix("---\n\n")
 
 
 def _article(page: Page) -> tuple[str, str]:

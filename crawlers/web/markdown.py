@@ -100,6 +100,7 @@ def _tidy(region: LexborNode) -> None:
         if table.css_first("[rowspan]") is not None:
             repeat_spanning_cells(table)
         _give_header(table)
+    _loosen(region)
     for literal in region.css("span.literal:not(code *, pre *)"):  # Docutils
         _replace(literal, "<code></code>", literal.text())
     for term in region.css("dt"):
@@ -107,6 +108,16 @@ def _tidy(region: LexborNode) -> None:
             classifier.insert_before(": ")
         if term.css_first(".sig-name, .descname"):
             _replace(term, "<dt><code></code></dt>", " ".join(term.text().split()))
+
+
+def _loosen(region: LexborNode) -> None:
+    """The converter would put a heading into bold type or a list item, and a list item's terms outside it."""
+    for summary in reversed(region.css(f"summary:has({_HEADINGS})")):
+        _replace(summary, f"<div>{summary.inner_html}</div>")
+    for items in reversed(region.css(f"ul:has(> li > section > :is({_HEADINGS}))")):
+        _replace(items, f"<div>{''.join(f'<div>{item.inner_html}</div>' for item in items.iter())}</div>")
+    for node in reversed(region.css("li dl")):
+        _replace(node, f"<div>{''.join(f'<p>{part.inner_html}</p>' for part in node.iter())}</div>")
 
 
 def _is_layout(table: LexborNode) -> bool:

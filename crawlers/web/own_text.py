@@ -32,7 +32,8 @@ _CLUTTER = re.compile(
     r"|(?:^|\s)(?:(?:site|top)[_-])?banner(?:$|\s)",
     re.IGNORECASE,
 )
-_STATE = re.compile(r"\b(?:tag|category|has|with|no|show|hide)-\S+")
+_STATE = re.compile(r"\b(?:tag|category|has|with|no|show|hide)-\S+|\bcomments[\w-]*__\S+")
+"""Also the parts of a list of comments, which stay if the list does, as in a forum."""
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _BLOCK = re.compile(
     r"</?(?:p|div|li|br|t[rdh]|d[dtl]|h[1-6r]|[uo]l|pre|table|section|article|blockquote|header|footer|aside|nav|main"

@@ -4,6 +4,7 @@ from collections.abc import Container
 from typing import NamedTuple
 
 from crawlers.focus.goals.base import Assessment, Goal
+from crawlers.web.mail import message_of
 from crawlers.web.overviews import is_overview
 from crawlers.web.own_text import drop_labelled_neighbours, own_text
 from crawlers.web.page import Page
@@ -70,6 +71,8 @@ def evidence_of(page: Page, goal: Goal, assessment: Assessment, extras: object =
         if lack := OVERVIEW if is_overview(page) else PLACEHOLDER if is_placeholder(page) else "":
             link_share, note = 1.0, "; ".join(filter(None, (lack, note)))
             sketch = b""  # A post is no copy of the list that shows it.
+        elif ">" in own_text(page).text and (message := message_of(page)):
+            sketch = _sketch(message.own_words)  # A reply is no copy of the message that it quotes.
         if lack == PLACEHOLDER:  # Nor is a page a copy of a redirect to it.
             address = canonical(page.url)
         left_out = NO_TEXT if has_only_a_title(own_text(page)) else ""

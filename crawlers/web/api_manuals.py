@@ -1,0 +1,64 @@
+"""The markup of Doxygen, Javadoc, rustdoc and Texinfo, which leaves code, tables and titles to a style sheet."""
+
+from html import escape
+
+from selectolax.lexbor import LexborNode
+
+from crawlers.web.parsing import parse_html
+from crawlers.web.raised_text import write_raised_text
+
+_CONTROLS = (
+    "#titlearea, #MSearchSelectWindow, div.ttc:has(> .ttname), .headertitle .ingroups, .memtitle > .permalink,"
+    " div.header:has(> .headertitle) > .summary, summary.hideme, :is(.rightside, .sub-heading) > a.src,"
+    " a.src.rightside, td.memSeparator"
+)
+"""Banners, tooltips that hold other pages' text, and links to the source."""
+_TITLE = ".headertitle > .title"
+_CODE_BLOCKS = "div.fragment:has(> div.line)"
+_SIGNATURES = "div.memproto, div.member-signature, div.type-signature, dl.def > dt[id^=index-], dt.deftypefn, dt.deffn"
+_GRIDS = "div.summary-table"
+_ANY = f"{_CONTROLS}, {_TITLE}, {_CODE_BLOCKS}, {_SIGNATURES}, {_GRIDS}"
+
+
+def make_manual_plain(root: LexborNode) -> None:
+    if root.css_first(_ANY) is None:
+        return
+    for node in reversed(_within(root, _CONTROLS)):
+        if node.tag == "a" and (before := node.prev) is not None and before.is_text_node:
+            before.replace_with(before.text().rstrip("· "))
+        node.decompose(recursive=False)
+    for node in _within(root, _TITLE)[:1]:
+        _put(node, f"<h1>{node.inner_html}</h1>")
+    for node in reversed(_within(root, _CODE_BLOCKS)):
+        lines = "".join(line.html or "" for line in node.iter())
+        _put(node, f"<pre>{lines}</pre>")
+    for node in reversed(_within(root, _SIGNATURES)):
+        write_raised_text(node.css("sup, sub"))
+        for label in node.css(".mlabel"):
+            label.insert_before(" ")
+        words = " ".join(node.text().split()).strip(":¶ ")
+        _put(node, f"<p><code>{escape(words)}</code></p>")
+    for node in reversed(_within(root, _GRIDS)):
+        _grid_as_table(node)
+
+
+def _within(root: LexborNode, selector: str) -> list[LexborNode]:
+    return list({node.mem_id: node for node in root.css(selector) if node.mem_id != root.mem_id}.values())
+
+
+def _grid_as_table(grid: LexborNode) -> None:
+    cells = list(grid.iter())
+    width = sum("table-header" in (cell.attrs.get("class") or "") for cell in cells)
+    if width and len(cells) % width == 0:
+        parts = (
+            f"{'<tr>' * (at % width == 0)}<{'th' if at < width else 'td'}>{cell.inner_html}"
+            for at, cell in enumerate(cells)
+        )
+        _put(grid, f"<table>{''.join(parts)}</table>")
+
+
+def _put(old: LexborNode, html: str) -> None:
+    if (body := parse_html(html).body) is not None:
+        for new in list(body.iter(include_text=True)):
+            old.insert_before(new)
+        old.decompose(recursive=False)
