@@ -16,6 +16,8 @@ BODIES = (
 """The names that schema.org, microformats and the common blog engines give to the body of a post."""
 BOX = "data-forage-box"
 """The attribute that `remove_clutter` gives to the boxes in the text, which it keeps."""
+COMPANY = r"(?<![^\W_])(?i:with|without|has|anchor-target)[_-]\S+"
+"""The end of a name that only says what an element comes with, as in `page_with_sidebar`."""
 
 _UNSEEN = "script, style, template, svg, noembed, noframes, textarea, select, object, canvas, video, audio"
 _NEVER_TEXT = "nav, aside, button, iframe, dialog, footer, [hidden], form:has(input[type=email])"
@@ -31,7 +33,7 @@ _COMMENTS = re.compile(
     r"(?:^|\s)(?:comment|(?:[\w-]{1,40}[_-])?comments|comments?[_-]?(?:area|list|section|thread))(?:$|\s)",
     re.IGNORECASE,
 )
-_TAXONOMY = re.compile(r"\b(?:tag|category|has|with|no|show|allow)-\S+")
+_TAXONOMY = re.compile(rf"\b(?:tag|category|no|show|allow)-\S+|{COMPANY}")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _ROLES = {"navigation", "complementary", "contentinfo", "search", "dialog"}

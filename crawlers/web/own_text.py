@@ -10,6 +10,7 @@ from operator import itemgetter
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawlers.web.boxes import is_text_box
+from crawlers.web.clutter import COMPANY
 from crawlers.web.neighbours import has_label_at_an_end, remove_neighbour_links
 from crawlers.web.page import Page
 
@@ -32,7 +33,7 @@ _CLUTTER = re.compile(
     r"|(?:^|\s)(?:(?:site|top)[_-])?banner(?:$|\s)",
     re.IGNORECASE,
 )
-_STATE = re.compile(r"\b(?:tag|category|has|with|no|show|hide)-\S+|\bcomments[\w-]*__\S+")
+_STATE = re.compile(rf"\b(?:tag|category|no|show|hide)-\S+|\bcomments[\w-]*__\S+|{COMPANY}")
 """Also the parts of a list of comments, which stay if the list does, as in a forum."""
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _BLOCK = re.compile(
