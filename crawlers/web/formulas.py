@@ -17,7 +17,7 @@ SOURCES = "math, script[type^='math/tex'], .math, .arithmatex, img.latex"
 _RENDERED = frozenset({"katex", "katex-display", "mwe-math-element"})
 """These hold a formula twice: as MathML, and as a picture or as styled letters."""
 _DELIMITED = re.compile(r"\s*(?:\\\((.+)\\\)|\\\[(.+)\\\]|(\\begin\{.+\}))\s*", re.DOTALL)
-_COMMENT = re.compile(r"(?<!\\)%.*\n")
+_COMMENT = re.compile(r"(?<!\\)%.*\n?")
 _STYLED = re.compile(r"\{\\(?:display|text)style (.*)\}")
 _HOLDS_BLOCKS = frozenset({"div", "section", "article", "main", "body", "blockquote"})
 
@@ -50,7 +50,8 @@ def _from_mathml(math: LexborNode) -> None:
 
 def _put(old: LexborNode, tex: str, *, is_block: bool) -> None:
     """A space after `<` means nothing in TeX, and keeps what follows from being a tag in Markdown."""
-    tex = re.sub(r"<(?=\S)", "< ", " ".join(_COMMENT.sub("", tex).split()))
+    tex = _COMMENT.sub(lambda found: "" if found[0].endswith("\n") else found[0], tex)
+    tex = re.sub(r"<(?=\S)", "< ", " ".join(tex.split()))
     tex = styled[1].strip() if (styled := _STYLED.fullmatch(tex)) else tex
     if not tex or (parent := old.parent) is None:
         return

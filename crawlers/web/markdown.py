@@ -9,7 +9,7 @@ from crawlers.web.code_blocks import language_of_code, lines_of_code, remove_lab
 from crawlers.web.formulas import FORMULA
 from crawlers.web.parsing import parse_html
 from crawlers.web.raised_text import write_raised_text
-from crawlers.web.row_spans import repeat_spanning_cells
+from crawlers.web.row_spans import is_mostly_gaps, repeat_spanning_cells
 from crawlers.web.urls import resolve
 
 _UNREAD = "input, label, object, embed, video, audio, canvas, map, [aria-hidden=true], .linenos, .lineno, .gutter"
@@ -97,9 +97,12 @@ def _tidy(region: LexborNode) -> None:
             continue
         if table.css_first("[colspan]") is not None:
             _narrow_spans(table)
-        if table.css_first("[rowspan]") is not None:
+        if table.css_first("[rowspan]") is not None and not is_mostly_gaps(table):
             repeat_spanning_cells(table)
-        _give_header(table)
+        if is_mostly_gaps(table):
+            _flatten(table)
+        else:
+            _give_header(table)
     _loosen(region)
     for literal in region.css("span.literal:not(code *, pre *)"):  # Docutils
         _replace(literal, "<code></code>", literal.text())

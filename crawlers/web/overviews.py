@@ -23,12 +23,12 @@ def is_overview(page: Page) -> bool:
         return False
     headings = [node.parent if node.tag == "a" else node for node in linked]
     teasers = {_words(node): node for node in headings if node is not None and _is_teaser(node, page)}
-    lines = own.text.split("\n")
-    first = next((at for at, line in enumerate(lines) if line in teasers and line in own.headings), None)
+    lines, shown = own.text.split("\n"), set(own.headings)
+    first = next((at for at, line in enumerate(lines) if line in teasers and line in shown), None)
     if first is None or sum(map(len, lines[:first])) > _LONGEST_OPENING:
         return False
     rank = teasers[lines[first]].tag or ""
-    peers = [words for node in page._shown.css(f"h1, {rank}") if (words := _words(node)) in own.headings]
+    peers = [words for node in page._shown.css(f"h1, {rank}") if (words := _words(node)) in shown]
     after = set(peers) - set(lines[:first])
     count = len(after & teasers.keys())
     if count == 1:  # The heading of a series or a category may stand over a page's own text.

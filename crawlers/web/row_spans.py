@@ -5,13 +5,22 @@ import re
 from selectolax.lexbor import LexborNode
 
 _NUMBER = re.compile(r"\s*(\d{1,9})")
-_MOST_REPEATED = 1_000_000
-"""Characters of HTML that the repeats may add to one table. Past that, the cells that are left stay empty."""
+_MOST_REPEATED, _MOST_GROWTH = 1_000_000, 20
+"""The HTML that repeats may add to one table, in characters and in times its size. Past that, cells stay empty."""
+_FEW_PLACES = 2000
+
+
+def is_mostly_gaps(table: LexborNode) -> bool:
+    """Markdown fills each row up to the widest, so such a table would grow with the square of its size."""
+    rows = [row.css("td, th") for row in table.css("tr")]
+    spans = table.css_first("[colspan]") is not None
+    width = max((sum(_span(cell, "colspan") for cell in row) if spans else len(row) for row in rows), default=0)
+    return width * len(rows) > _FEW_PLACES + _MOST_GROWTH * sum(map(len, rows))
 
 
 def repeat_spanning_cells(table: LexborNode) -> None:
     """The table holds no other."""
-    room = _MOST_REPEATED
+    room = min(_MOST_REPEATED, _MOST_GROWTH * len(table.html or ""))
     for group in table.iter():
         rows = [row for row in group.iter() if row.tag == "tr"]
         above: list[tuple[int, LexborNode, int]] = []  # Each has its column, and the last row that it covers.

@@ -1,7 +1,8 @@
 """What a page shows by scripts and style sheets, such as tabs and formulas, made into plain markup."""
 
+from collections.abc import Iterator
 from html import escape
-from itertools import islice
+from itertools import islice, takewhile
 
 from selectolax.lexbor import LexborNode
 
@@ -15,6 +16,8 @@ _CONTROLS = (
 )
 """What wikis put into the text to edit it and move about in it, and links that skip a menu."""
 _TABS = "[role=tab], input[type=radio] ~ label, input[type=radio] ~ div > label"
+_MOST_STRIPS = 300
+"""The search for a strip's panels may cover the whole page."""
 
 
 def make_plain(root: LexborNode) -> None:
@@ -29,7 +32,7 @@ def make_plain(root: LexborNode) -> None:
     for tab in root.css(_TABS):
         if (strip := _strip_of(tab)) is not None:
             strips.setdefault(strip.mem_id, {})[tab.mem_id] = tab
-    for tabs in strips.values():
+    for tabs in islice(strips.values(), _MOST_STRIPS):
         _label_panels(list(tabs.values()))
 
 
@@ -55,6 +58,8 @@ def _panels(tabs: list[LexborNode]) -> list[LexborNode]:
     if (strip := _strip_of(tabs[0])) is None:
         return []
     if tabs[0].tag != "label" or tabs[0].attrs.get("role") == "tab":
+        if following := list(takewhile(_is_panel, _following(strip))):
+            return following
         for around in islice(ancestry(strip.parent), 2):
             if (first := around.css_first("[role=tabpanel]")) and first.parent:
                 return [node for node in first.parent.iter() if _is_panel(node)]
@@ -72,7 +77,12 @@ def _is_panel(node: LexborNode) -> bool:
 
 
 def _after(node: LexborNode) -> LexborNode | None:
+    return next(_following(node), None)
+
+
+def _following(node: LexborNode) -> Iterator[LexborNode]:
     after = node.next
-    while after is not None and not after.is_element_node:
+    while after is not None:
+        if after.is_element_node:
+            yield after
         after = after.next
-    return after
