@@ -17,6 +17,8 @@ _OF_AN_ARTICLE = "meta[property^='article:'], [itemprop~=articleBody], .entry-co
 _TEASER = ":is(h1, h2, h3, h4) a[href]:not([href*='#']), a[href]:not([href*='#']) :is(h1, h2, h3, h4)"
 _MOST_CANDIDATES = 5000
 _SHORTEST_PARAGRAPH = 80
+_MOST_AROUND = 4
+"""With names, dates and buttons, a thread's text is at most so many times what its posts say."""
 
 
 def thread_of(page: Page) -> LexborHTMLParser | None:
@@ -48,10 +50,10 @@ def _is_thread(page: Page, name: str, posts: list[LexborNode]) -> bool:
     if len(posts) < (1 if name.lower() == "answer" else 2) or any(post.css_first(_TEASER) for post in posts):
         return False
     said = "".join("".join(post.text().split()) for post in posts)
-    lines = [
-        "".join(line.split()) for line in own_text(page).text.split("\n")[:1000] if len(line) >= _SHORTEST_PARAGRAPH
-    ]
+    own = own_text(page).text
+    lines = ["".join(line.split()) for line in own.split("\n")[:1000] if len(line) >= _SHORTEST_PARAGRAPH]
     rest = sum(len(line) for line in lines if line[:_SHORTEST_PARAGRAPH] not in said)
     if "comment" in name.lower():
-        return not rest and page.tree.css_first(f"{BODIES}, article.post") is None
+        is_most = len(said) * _MOST_AROUND > len(own)  # A reference has short lines, and may call its notes comments.
+        return is_most and not rest and page.tree.css_first(f"{BODIES}, article.post") is None
     return "answer" in name.lower() or rest * 2 < len(said)
