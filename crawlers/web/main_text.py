@@ -13,6 +13,7 @@ from typing import Any
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawlers.web.blocks import Block, blocks_of
+from crawlers.web.byline_text import bylines_around
 from crawlers.web.clutter import BODIES, BOX, ancestry, is_declared, remove_clutter, remove_unseen
 from crawlers.web.headline import find_headline
 from crawlers.web.lxml_tree import parse_tree
@@ -46,6 +47,8 @@ _WRITTEN = "data-forage-body"
 _SENTENCE_ENDS = tuple('.!?:"”。')
 _KEY = 60
 _MIN_KEY = 25
+_SHORT_TEXT = 400
+"""In a text below this size, length does not tell a byline from a paragraph."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,9 +149,11 @@ def _parts(root: LexborNode, heading: LexborNode | None, letters: str) -> list[L
     if best is not None and held[best.mem_id] >= 0.5 * total:
         inner = [node for node in best.css(BODIES) if held[node.mem_id] >= 0.9 * held[best.mem_id] > 0]
         return _with_its_like(inner[-1] if inner else best, heading)
+    around = next((node for node in ancestry(heading) if node.tag in ("article", "main")), None)
     if not total:
-        around = (node for node in ancestry(heading) if node.tag in ("article", "main"))
-        return [next(around, None) or root.css_first("main, [role=main], article") or root]
+        return [around or root.css_first("main, [role=main], article") or root]
+    if total < _MIN_KEY and around is not None and size[around.mem_id] < _SHORT_TEXT and _says_more(around, heading):
+        return [around]  # What was found may be a byline or the site's name.
     while child := max(body.iter(), key=lambda node: held[node.mem_id], default=None):
         share = held[child.mem_id] / total
         rest, rest_size = held[body.mem_id] - held[child.mem_id], size[body.mem_id] - size[child.mem_id]
@@ -158,6 +163,11 @@ def _parts(root: LexborNode, heading: LexborNode | None, letters: str) -> list[L
             return [body]  # A long section or table is still only a part of the text.
         body = child
     return _with_its_like(body, heading)
+
+
+def _says_more(node: LexborNode, heading: LexborNode | None) -> bool:
+    blocks = [block for block in blocks_of(node) if not _is(block.owner, heading)]
+    return node.css_first("img") is not None or len(bylines_around(blocks)) < len(blocks)
 
 
 def _has_paragraphs(node: LexborNode, held: Counter[int]) -> bool:
@@ -249,6 +259,8 @@ def _trim(body: LexborNode, title: str, letters: str, host: str) -> None:
                 is_found or tag in _STRUCTURE or tag == "p" or _is(block.owner, body) or block.owner.mem_id in written
             )
         kept.append(keep)
+    if not is_named and sum(len(block.text) for block in blocks) < _SHORT_TEXT:
+        kept = _without_bylines(blocks, kept, title)
     is_sure = [
         keep and (block.owner.mem_id in written or block.owner.tag == "pre" or (is_found and _is_text(block)))
         for block, keep, is_found in zip(blocks, kept, held, strict=True)
@@ -267,6 +279,14 @@ def _trim(body: LexborNode, title: str, letters: str, host: str) -> None:
     for node in reversed(body.css("a, p, li, ul, ol, h1, h2, h3, h4, h5, h6, time, b, i, em, strong")):
         if not _is(node, body) and not node.text() and node.css_first("img") is None:
             node.decompose()
+
+
+def _without_bylines(blocks: list[Block], kept: list[bool], title: str) -> list[bool]:
+    places = [
+        at for at, block in enumerate(blocks) if block.owner.tag not in _HEADINGS or _letters(block.text) != title
+    ]
+    bylines = {places[at] for at in bylines_around([blocks[at] for at in places])}
+    return [keep and at not in bylines for at, keep in enumerate(kept)]
 
 
 def _is_authors_caption(block: Block) -> bool:
