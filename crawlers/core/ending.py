@@ -133,7 +133,7 @@ class Ending:
         if shells := self._counts[SHELLS]:
             yield (
                 f"{plural(shells, 'page')} came back as {'an empty shell' if shells == 1 else 'empty shells'} that "
-                "scripts fill in a browser. To run those, crawl with -a render=1 in a new run folder."
+                "scripts may fill in a browser. To run those, crawl with -a render=1 in a new run folder."
             )
         if self._budget.sent:
             yield from self._services.policy.sessions.unused()

@@ -25,8 +25,11 @@ _CHECK = re.compile(
 _MAX_BLOCKS = 15
 _BLOCK = re.compile(rb"</(?:a|p|li|h[1-3]|td)>")
 _PROGRAM = re.compile(rb"<(?i:script)(?![^<>]{0,200}json)")
-_AROUND = ["script", "style", "noscript", "template", "svg", "nav", "header", "footer"]
+_UNSEEN = ["script", "style", "noscript", "template", "svg"]
+_AROUND = [*_UNSEEN, "nav", "header", "footer"]
 _CONTENT = "a[href]:not([href^='#']), img, video, audio, iframe, frame, embed, object, input"
+_MENU = "nav a[href], header a[href]"
+_PLACES = frozenset({"div", "main", "section", "article", "span", "i", "ul", "ol", "table", "tbody", "canvas"})
 
 
 def is_blank_or_check(response: Response) -> bool:
@@ -45,7 +48,21 @@ def is_script_shell(response: Response) -> bool:
         tree = parse_html(response.text)
     except Unusable:
         return False
-    return len(text_without_frame(tree)) <= MAX_TEXT and tree.css_first(_CONTENT) is None
+    tree.strip_tags(_UNSEEN)
+    is_finished = tree.css_first(_MENU) is not None and not _has_place_to_fill(tree)
+    if len(text_without_frame(tree)) > MAX_TEXT or tree.css_first(_CONTENT) is not None:
+        return False
+    for node in reversed(tree.css("h1, a")):  # Only links within the page are left, such as one that skips the menu.
+        node.decompose()
+    return not is_finished or bool(text_without_frame(tree))  # What is left may be "Loading".
+
+
+def _has_place_to_fill(tree: LexborHTMLParser) -> bool:
+    """A page that has its menus and no such place is an empty page, such as the index of an empty folder."""
+    return any(
+        (node.tag in _PLACES or "-" in (node.tag or "")) and not any(child.is_element_node for child in node.iter())
+        for node in tree.css("body *:not(nav *, header *, footer *)")
+    )
 
 
 def text_without_frame(tree: LexborHTMLParser) -> str:
