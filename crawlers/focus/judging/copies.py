@@ -1,5 +1,6 @@
 """Which pages are copies of others: exact ones, near ones, and those that state one canonical address."""
 
+import re
 from array import array
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ NEAR = 0.95
 NEAR_WITH_TITLE = 0.75
 """The same, if one's title holds the other's. Reference pages made from one template have titles of their own."""
 _SAME_ADDRESS = "it has the same canonical address"
+_PARAMETER = re.compile(r"[^&;]+")
 _KEYS = 4
 _MOST_ALIKE = 8
 """Pages kept under one key, so that the work for each page is bounded."""
@@ -25,13 +27,15 @@ class Copy(NamedTuple):
 class Copies:
     """The first of a group is its original, until the page comes that the group names as canonical.
 
-    A page that says `noindex` gives way to one that does not, or a corpus would have neither.
+    A page that says `noindex` gives way to one that does not, or a corpus would have neither. A page also gives way
+    to its own address with fewer parameters, as `/thread?post=11` does to `/thread`.
     """
 
     def __init__(self) -> None:
         self._copies: dict[str, Copy] = {}
         self._about: dict[str, float] = {}
         self._unindexed: set[str] = set()
+        self._withheld: set[str] = set()
         self._by_address: dict[tuple[str, str], str] = {}
         self._by_key: dict[int, list[tuple[str, str, bytes]]] = {}
 
@@ -47,24 +51,42 @@ class Copies:
         self._about[url] = evidence.about
         if evidence.left_out == "noindex":
             self._unindexed.add(url)
+        elif evidence.left_out:
+            self._withheld.add(url)
         holder = self._by_address.setdefault(address := (evidence.address, evidence.record), url)
         if holder != url:
             is_named = evidence.address == canonical(url) and not self._is_far_better(holder, url)
-            if (is_named or self._is_far_better(url, holder)) and holder not in self._copies:
+            is_plainer = evidence.address != canonical(holder) and self._is_plainer(url, holder)
+            if (is_named or is_plainer or self._is_far_better(url, holder)) and holder not in self._copies:
                 self._by_address[address] = url
                 self._link(holder, Copy(url, _SAME_ADDRESS))
             else:
                 self._link(url, Copy(holder, _SAME_ADDRESS))
         elif same_as and not self._is_far_better(url, same_as):
-            self._link(url, Copy(same_as, "it has the same text"))
+            self._link_by_text(url, Copy(same_as, "it has the same text"))
         elif (copy := self._nearest(title, evidence.sketch)) and not self._is_far_better(url, copy.of):
-            self._link(url, copy)
+            self._link_by_text(url, copy)
         if url not in self._copies:
             self._index(url, title, evidence.sketch)
 
     def _is_far_better(self, url: str, other: str) -> bool:
         """Then it holds something that the goal wants and the other lacks, which must not be lost."""
         return other in self._about and self._about[url] > 1.5 * self._about[other] + 0.1
+
+    def _is_plainer(self, url: str, other: str) -> bool:
+        """Whether it is the other's address with fewer parameters, and can take its place with no loss."""
+        (path, _, query), (other_path, _, other_query) = canonical(url).partition("?"), canonical(other).partition("?")
+        if path != other_path or not set(_PARAMETER.findall(query)) < set(_PARAMETER.findall(other_query)):
+            return False
+        is_barred = url in self._unindexed or url in self._withheld or other in self._withheld
+        return not is_barred and not self._is_far_better(other, url)
+
+    def _link_by_text(self, url: str, copy: Copy) -> None:
+        first = (self.original(copy.of) or copy).of
+        if self._is_plainer(url, first):
+            self._link(first, Copy(url, copy.how))
+        else:
+            self._link(url, copy)
 
     def _link(self, url: str, copy: Copy) -> None:
         """One page under two session ids is no copy of itself, and no group may form a ring."""

@@ -9,6 +9,7 @@ from crawlers.web.overviews import is_overview
 from crawlers.web.own_text import drop_labelled_neighbours, own_text
 from crawlers.web.page import Page
 from crawlers.web.placeholders import has_only_a_title, is_placeholder
+from crawlers.web.topic_lists import share_of_titles
 from crawlers.web.traps.outline import record_digest
 from crawlers.web.urls import canonical
 
@@ -71,6 +72,8 @@ def evidence_of(page: Page, goal: Goal, assessment: Assessment, extras: object =
         if lack := OVERVIEW if is_overview(page) else PLACEHOLDER if is_placeholder(page) else "":
             link_share, note = 1.0, "; ".join(filter(None, (lack, note)))
             sketch = b""  # A post is no copy of the list that shows it.
+        elif (share := share_of_titles(page)) >= LIST_SHARE:
+            link_share = share
         elif ">" in own_text(page).text and (message := message_of(page)):
             sketch = _sketch(message.own_words)  # A reply is no copy of the message that it quotes.
         if lack == PLACEHOLDER:  # Nor is a page a copy of a redirect to it.
