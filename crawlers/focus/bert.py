@@ -28,28 +28,35 @@ class Bert:
             if short.startswith(("embeddings.", "encoder."))
         }
 
-    def __call__(self, tokens: Sequence[int]) -> Floats:
-        """A vector for each token."""
-        state = np.concatenate([self._words[token : token + 1] for token in tokens]).astype(np.float32)
-        state += self._weights["embeddings.position_embeddings.weight"][: len(tokens)]
+    @property
+    def size(self) -> int:
+        """How many weights each token passes through."""
+        return sum(weights.size for name, weights in self._weights.items() if name.startswith("encoder."))
+
+    def __call__(self, texts: Sequence[Sequence[int]]) -> Floats:
+        """A vector for each token of each text. The texts have the same number of tokens."""
+        rows = [self._words[token : token + 1] for tokens in texts for token in tokens]
+        state = np.concatenate(rows).astype(np.float32)
+        state += np.tile(self._weights["embeddings.position_embeddings.weight"][: len(texts[0])], (len(texts), 1))
         state += self._weights["embeddings.token_type_embeddings.weight"][0]
         state = self._normalize("embeddings", state)
         for number in range(self._layers):
             layer = f"encoder.layer.{number}"
-            attended = self._dense(f"{layer}.attention.output.dense", self._attend(f"{layer}.attention.self", state))
+            attended = self._attend(f"{layer}.attention.self", state, len(texts))
+            attended = self._dense(f"{layer}.attention.output.dense", attended)
             state = self._normalize(f"{layer}.attention.output", state + attended)
             inner = self._dense(f"{layer}.intermediate.dense", state)
             inner *= 0.5 + 0.5 * erf(inner * 0.5**0.5)
             state = self._normalize(f"{layer}.output", state + self._dense(f"{layer}.output.dense", inner))
-        return state
+        return state.reshape(len(texts), -1, state.shape[1])
 
-    def _attend(self, name: str, state: Floats) -> Floats:
+    def _attend(self, name: str, state: Floats, texts: int) -> Floats:
         query, key, value = (
-            self._dense(f"{name}.{part}", state).reshape(len(state), self._heads, -1).swapaxes(0, 1)
+            self._dense(f"{name}.{part}", state).reshape(texts, len(state) // texts, self._heads, -1).swapaxes(1, 2)
             for part in ("query", "key", "value")
         )
-        attention: Floats = softmax(query @ key.swapaxes(1, 2) / query.shape[2] ** 0.5, axis=2)
-        return (attention @ value).swapaxes(0, 1).reshape(state.shape)
+        attention: Floats = softmax(query @ key.swapaxes(2, 3) / query.shape[3] ** 0.5, axis=3)
+        return (attention @ value).swapaxes(1, 2).reshape(state.shape)
 
     def _dense(self, name: str, state: Floats) -> Floats:
         return state @ self._weights[f"{name}.weight"].T + self._weights[f"{name}.bias"]

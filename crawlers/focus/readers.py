@@ -24,6 +24,8 @@ from crawlers.web.traps.outline import Outline
 
 LIKELY_FROM = "likely_relevant_from"
 """In a response's meta: the `about` from which a page will probably be relevant, so that its text is read at once."""
+SCORES_ANCHORS = "scores_anchors"
+"""In a response's meta: whether the crawl has a use for the closeness of the page's anchors to the topic."""
 _LONGEST_EXAMPLE = 100_000
 
 
@@ -41,6 +43,8 @@ class FocusedPage:
     """The text of a file that is no web page."""
     corpus: dict[str, Any] | None = None
     """The `corpus_fields` of a web page that may well be relevant."""
+    closeness: dict[str, float] | None = None
+    """That of its anchors to the topic, by their text."""
 
 
 class GoalReader:
@@ -73,9 +77,10 @@ class GoalReader:
             if is_likely and source is None and extras.keys().isdisjoint(FIELDS):
                 with suppress(Unusable):  # The page may turn out not to need it.
                     corpus = text_fields(page)
-        return FocusedPage(
-            outline, is_plain_text, found.reward, extras, evidence=evidence, source=source, corpus=corpus
-        )
+        anchors = (link.text for link in outline.links)
+        closeness = self.goal.closeness_of(anchors) if document.response.meta.get(SCORES_ANCHORS) else None
+        parts: dict[str, Any] = {"evidence": evidence, "source": source, "corpus": corpus, "closeness": closeness}
+        return FocusedPage(outline, is_plain_text, found.reward, extras, **parts)
 
 
 def read_example(document: Document) -> tuple[str, str, str]:

@@ -38,8 +38,10 @@ SET_LEARNER = "REPLACE INTO learner VALUES (0, ?)"
 Sighting: TypeAlias = str | list[str]
 """A link's URL alone, or with its anchor, context and tag path if those were news.
 
-An entry of a search index ends with the score that the index promises.
+An entry of a search index ends with the score that the index promises. A link whose anchor was read by the model that
+`embeddings` names has "0" in that place, and ends with the anchor's closeness to the topic.
 """
+PROMISE, CLOSENESS = 4, 5
 
 
 def create(db: sqlite3.Connection) -> None:

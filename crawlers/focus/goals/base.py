@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -56,6 +56,10 @@ class Goal(ABC):
     def assess(self, page: Page) -> Assessment:
         score = self.score(page)
         return Assessment(score, score, "")
+
+    def closeness_of(self, anchors: Iterable[str]) -> dict[str, float] | None:
+        """The cosine with the topic of some of these link texts. None leaves them to the learner's own vectors."""
+        return None
 
     def may_want(self, part: str) -> bool:
         """Whether a link is of interest, though this part of its URL, such as `/login`, suggests no content."""

@@ -1,6 +1,8 @@
 """The embedding models that `embeddings` can name: sentence-transformers of the BERT family, and static ones."""
 
 import json
+from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,10 @@ from crawlers.inputs.plugins import describe
 TOKENS = 256
 """How much of a page a transformer reads: its opening and, if it takes less at once, its middle too."""
 _STATIC_TOKENS = 2000
+ANCHOR_TOKENS = 16
+ANCHOR_WORK = 2e10
+"""In tokens times weights: what a page's new anchors may cost. MiniLM-L6 reads about 300 for it, in half a second."""
+_MOST_ANCHORS, _REMEMBERED = 2000, 10_000
 _STATIC_FOLDER = "0_StaticEmbedding"
 _SHAPE = ["config.json", "modules.json", "sentence_bert_config.json", "1_Pooling/config.json"]
 _FILES = [
@@ -61,10 +67,10 @@ class Encoder:
             (self._table,) = tables.values()
         self._pools_first = _settings(folder, "1_Pooling/config.json").get("pooling_mode_cls_token", False)
         self._centre = unit(np.sum([self._vector(text) for text in _ASSORTED], axis=0))
+        self._anchors: dict[str, Floats] = {}
 
     def of_topic(self, text: str) -> Floats:
-        vector = self._vector(text)
-        return unit(vector - vector.dot(self._centre) * self._centre)
+        return self._centred(self._vector(text))
 
     def of_page(self, title: str, text: str, wording: Wording) -> Floats:
         size = 8 * self._window
@@ -75,16 +81,42 @@ class Encoder:
             np.float32
         )
 
+    def of_anchors(self, texts: Iterable[str]) -> dict[str, Floats]:
+        """One that was read before costs nothing, so a menu does not keep the model from the page's own links."""
+        known = self._anchors
+        if len(known) > _REMEMBERED:
+            known.clear()
+        worded = [text for text in dict.fromkeys(texts) if any(map(str.isalpha, text))]
+        room = ANCHOR_WORK / self._bert.size if self._bert else _MOST_ANCHORS * ANCHOR_TOKENS
+        batches = defaultdict[int, dict[str, list[int]]](dict)
+        for text in [text for text in worded if text not in known][:_MOST_ANCHORS]:
+            tokens = self._tokens(text, min(ANCHOR_TOKENS, self._window))
+            if (room := room - len(tokens)) < 0:
+                break
+            batches[len(tokens)][text] = tokens
+        for batch in batches.values():
+            known.update(zip(batch, map(self._centred, self._vectors(list(batch.values()))), strict=True))
+        return {text: known[text] for text in worded if text in known}
+
     def knows(self, wording: Wording) -> bool:
         return True
 
+    def _centred(self, vector: Floats) -> Floats:
+        return unit(vector - vector.dot(self._centre) * self._centre)
+
     def _vector(self, text: str) -> Floats:
+        return self._vectors([self._tokens(text, self._window)])[0]
+
+    def _tokens(self, text: str, most: int) -> list[int]:
         text = text.encode(errors="replace").decode()
         tokens = self._tokenizer.encode(text, add_special_tokens=bool(self._bert), padding=None, truncation=None).ids
+        return [*tokens[:-1][: most - 1], tokens[-1]] if self._bert else list(tokens[:most])
+
+    def _vectors(self, texts: list[list[int]]) -> list[Floats]:
+        """The texts have the same number of tokens."""
         if self._bert is None:
-            return unit(self._table[tokens[: self._window]].sum(axis=0, dtype=np.float32))
-        states = self._bert([*tokens[:-1][: self._window - 1], tokens[-1]])
-        return unit(states[0] if self._pools_first else states.mean(axis=0))
+            return [unit(self._table[tokens].sum(axis=0, dtype=np.float32)) for tokens in texts]
+        return [unit(states[0] if self._pools_first else states.mean(axis=0)) for states in self._bert(texts)]
 
 
 def load_encoder(name: str) -> Encoder:

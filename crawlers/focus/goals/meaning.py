@@ -1,5 +1,6 @@
 """Vectors for what a page or a topic is about, from the built-in model or from one that the user names."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import islice
 from typing import Protocol
@@ -20,6 +21,9 @@ class Meaning(Protocol):
 
     def of_page(self, title: str, text: str, wording: Wording) -> Floats: ...
 
+    def of_anchors(self, texts: Iterable[str]) -> dict[str, Floats]:
+        """Vectors for as many of a page's link texts as it has time for."""
+
     def knows(self, wording: Wording) -> bool:
         """Whether it can tell what a text in this language is about."""
 
@@ -37,6 +41,10 @@ class BuiltIn:
             return opening
         weights = np.sqrt(np.array([count for _, count in common], np.float32))
         return unit(opening + unit(weights @ np.array([_word(word) for word, _ in common])))
+
+    def of_anchors(self, texts: Iterable[str]) -> dict[str, Floats]:
+        """None, since the learner reads them with this model itself."""
+        return {}
 
     def knows(self, wording: Wording) -> bool:
         return wording.language == "en" and wording.is_latin

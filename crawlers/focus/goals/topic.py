@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -114,6 +114,10 @@ class TopicGoal(Goal):
 
     def extras(self, page: Page) -> dict[str, Any]:
         return self._keywords.extras(page)
+
+    def closeness_of(self, anchors: Iterable[str]) -> dict[str, float] | None:
+        vectors = self._meaning.of_anchors(anchors)
+        return {text: float(self._vector.dot(vector)) for text, vector in vectors.items()} or None
 
     def assess_text(self, title: str, text: str, wording: Wording, headings: Sequence[str] = ()) -> Assessment:
         keywords = self._keywords

@@ -10,6 +10,7 @@ import numpy as np
 from crawlers.focus.embeddings import Floats
 from crawlers.focus.learning import schedule
 from crawlers.focus.learning.archive import read_archive, write_archive
+from crawlers.focus.learning.closeness import Closeness
 from crawlers.focus.learning.curiosity import PAYS, Curiosity
 from crawlers.focus.learning.features import Features
 from crawlers.focus.learning.layout import prior_weights, weight_id
@@ -23,12 +24,12 @@ from crawlers.focus.learning.signals import Signals
 from crawlers.focus.learning.table import CHILDREN, LEARNED, TAKEN, WAITING, LinkTable, Rows
 from crawlers.focus.learning.topic import MEANING, Topic
 from crawlers.focus.learning.tuning import Tuning
-from crawlers.focus.tables import Step, url_of
+from crawlers.focus.tables import CLOSENESS, PROMISE, Step, url_of
 from crawlers.web.urls import canonical
 
 MAX_WAITING = 12_000
 """Links held in memory. Past it the worst third stay in the frontier alone, until there is room again."""
-STATE_FORMAT = 2
+STATE_FORMAT = 3
 POWER = 1.7
 """Rewards are raised to this power: one page right on the topic is worth more than two that touch on it."""
 
@@ -77,7 +78,7 @@ class Policy:
         self.prior = trained_prior() if tuning.trained_prior else None
         self._own_share = 1.0 if model or not topic.words else OWN_SHARE
         self._curiosity = Curiosity(tuning.curiosity, has_prior=tuning.trained_prior)
-        self._promises = Promises(self.table)
+        self._promises, self._closeness = Promises(self.table), Closeness(self.table)
         self._queue = HostQueue(tuning.balancing_temperature, self._random)
         self._fitted_at = self._tidied_at = self._fits = 0
         self._unscored: list[_Page] = []
@@ -245,8 +246,10 @@ class Policy:
                 row = self._add(key, url, step.url, step.depth + 1) if row is None else row
                 table.heard[row] |= anchor_bit(link[1])
                 self.features.read_anchor(row, step.url, link[1:4])
-                if len(link) > 4:
-                    table.promise[row], is_index = float(link[4]) ** POWER, True
+                if len(link) > CLOSENESS:
+                    self._closeness.note(row, float(link[CLOSENESS]))
+                elif len(link) > PROMISE:
+                    table.promise[row], is_index = float(link[PROMISE]) ** POWER, True
             if row is None:
                 without_row += 1
             else:
@@ -299,7 +302,7 @@ class Policy:
                 worth = self.prior.scores(signals) + self._own_share * signals[0]
             else:
                 worth = predict(self.learner.online, self.table, part)
-            self.table.worth[part] = self._promises.applied_to(worth, part)
+            self.table.worth[part] = self._promises.applied_to(self._closeness.applied_to(worth, part), part)
             self._queue.set(part, self._priorities(part))
 
     def _priorities(self, rows: Rows) -> Floats:

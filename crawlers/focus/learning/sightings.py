@@ -1,7 +1,7 @@
 """Reading of a page's links only what the learner does not know yet."""
 
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Protocol
 
 from crawlers.focus.learning.features import FULL_LOOKS
@@ -36,11 +36,15 @@ def anchor_text(link: Anchor) -> str:
 
 
 def sight(
-    table: LinkTable, links: Iterable[tuple[str, Anchor]], is_new: Callable[[str], bool | None]
+    table: LinkTable,
+    links: Iterable[tuple[str, Anchor]],
+    is_new: Callable[[str], bool | None],
+    closeness: Mapping[str, float] | None = None,
 ) -> tuple[list[Sighting], list[str]]:
     """A page's sightings, and the new links that were past the limit.
 
     `is_new` is asked about URLs that the table lacks: True to queue one, False to only note it, None to ignore it.
+    `closeness` is that of anchors to the topic, by their text.
     """
     sightings: list[Sighting] = []
     unread: list[str] = []
@@ -71,7 +75,8 @@ def sight(
             known[key] = heard | bit, looks + 1
             read += looks < FULL_LOOKS
             around = [link.context, link.tag_path] if looks < FULL_LOOKS else ["", ""]
-            sightings.append([url, text, *around])
+            measured = ["0", f"{closeness[link.text]:.3f}"] if closeness and link.text in closeness else []
+            sightings.append([url, text, *around, *measured])
         elif first:
             sightings.append(url)
     return sightings, unread

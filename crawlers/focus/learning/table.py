@@ -42,6 +42,7 @@ _COLUMNS: dict[str, tuple[tuple[int, ...], type]] = {
     "kin": ((len(KIN),), np.int32),
     "lengths": ((2,), np.float32),
     "promise": ((), np.float32),
+    "closeness": ((), np.float32),
 }
 _SAVED_AS = {"trap_penalty": "doubt"}
 """Columns that have another name in a saved learner."""
@@ -81,6 +82,8 @@ class LinkTable:
     """The words in its file name and in its first anchor."""
     promise: NDArray[np.float32]
     """The gain that the site's search index promises, or 0."""
+    closeness: NDArray[np.float32]
+    """The cosine of its best anchor and the topic, by the model that the user named. 0 if that read none."""
 
     def __init__(self) -> None:
         self.keys: list[str] = []
@@ -138,6 +141,8 @@ class LinkTable:
         self._resize(slice(0, 0), len(self))
         if state["format"] == 1:
             state = {**state, **_added_in_format_2(state)}
+        if state["format"] < 3:
+            state = {**state, "closeness": 0}
         for name in _COLUMNS.keys() - {"ids", "values"}:
             getattr(self, name)[:] = state[_SAVED_AS.get(name, name)]
         self.ids[:, :LABELS] = state["ids"]

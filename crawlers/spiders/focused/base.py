@@ -1,6 +1,6 @@
 """What the focused spiders do alike: judge a page, record it, and deal with what is no page."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeVar, cast
 
 from scrapy import Request
@@ -45,6 +45,8 @@ class JudgedPage(NamedTuple):
     is_last_of_site: bool
     extras: dict[str, Any]
     links: list[tuple[str, Link]]
+    closeness: Mapping[str, float] | None = None
+    """That of its anchors to the topic."""
 
     @classmethod
     def of_links(cls, task: Task, links: list[tuple[str, Link]]) -> "JudgedPage":
@@ -183,6 +185,7 @@ class FocusedSpider(RefreshedFocus[A]):
             is_last_of_site=self.site_done_at is not None and score >= self.site_done_at,
             extras=extras,
             links=links,
+            closeness=page.closeness,
         )
         row = task.url, score, judged.depth, judged.title, task.parent, judged.predicted, is_relevant, reason, original
         outputs += [*visit.outputs, Save(tables.ADD_PAGE, [row]), Count("relevant pages", int(is_relevant))]

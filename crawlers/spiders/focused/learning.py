@@ -15,7 +15,7 @@ from crawlers.errors import InputError
 from crawlers.focus import tables
 from crawlers.focus.cdr import cdr_item
 from crawlers.focus.checkpoints import write_checkpoint
-from crawlers.focus.readers import FocusedPage
+from crawlers.focus.readers import SCORES_ANCHORS, FocusedPage
 from crawlers.focus.search_indexes import IndexReader, SearchIndex, index_of
 from crawlers.focus.sites import Sites
 from crawlers.focus.tables import Step
@@ -127,6 +127,7 @@ class LearningSpider(FocusedSpider[L]):
         return request
 
     async def parse_page(self, response: Response, task: Task) -> list[Output]:
+        response.meta[SCORES_ANCHORS] = self._policy is not None and self._policy.tuning.use_link_text
         outputs = await super().parse_page(response, task)
         is_lead = task.parent is None or Count("relevant pages") in outputs
         if (
@@ -267,7 +268,7 @@ class LearningSpider(FocusedSpider[L]):
         if self._teaches_nothing(step, links, is_new):
             yield from skipped
             return
-        yield from self._strategy.follow(step, links, is_new)
+        yield from self._strategy.follow(step, links, is_new, page.closeness if page else None)
         yield from skipped
         self._after_step(step, site)
 

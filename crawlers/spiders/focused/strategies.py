@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from crawlers.focus.learning.model import Model
     from crawlers.focus.learning.policy import Policy
 
+Links = Sequence[tuple[str, Link]]
 IsNew = Callable[[str], bool | None]
 TrapPenalty = Callable[[str, str], float]
 
@@ -35,7 +36,9 @@ class BreadthFirst:
         self._db, self._frontier, self._trap_penalty = db, frontier, trap_penalty
         self.steps: int = db.execute("SELECT coalesce(max(id), 0) FROM steps").fetchone()[0]
 
-    def follow(self, step: Step, links: Sequence[tuple[str, Link]] = (), is_new: IsNew = bool) -> Iterator[Output]:
+    def follow(
+        self, step: Step, links: Links = (), is_new: IsNew = bool, closeness: Mapping[str, float] | None = None
+    ) -> Iterator[Output]:
         """Record a step, which has no links yet, and queue those of its page's links that are new."""
         verdicts = {url: is_new(url) for url in dict.fromkeys(url for url, _ in links)}
         yield from self._record(step, [url for url, new in verdicts.items() if new is not None])
@@ -92,7 +95,9 @@ class Learning(BreadthFirst):
             self._learn(step)
         self.steps = policy.steps
 
-    def follow(self, step: Step, links: Sequence[tuple[str, Link]] = (), is_new: IsNew = bool) -> Iterator[Output]:
+    def follow(
+        self, step: Step, links: Links = (), is_new: IsNew = bool, closeness: Mapping[str, float] | None = None
+    ) -> Iterator[Output]:
         from crawlers.focus.learning.sightings import sight
 
         def is_news(url: str) -> bool | None:
@@ -100,7 +105,7 @@ class Learning(BreadthFirst):
             return False if self._frontier.knows(Task(url).key) else is_new(url)
 
         reads_all = not self._let_go or self._stands_out(step.reward)
-        sightings, unread = sight(self._policy.table, links, is_new if reads_all else is_news)
+        sightings, unread = sight(self._policy.table, links, is_new if reads_all else is_news, closeness)
         yield from self._record(step, sightings)
         anchors = {link[0]: link[1] for link in reversed(sightings) if not isinstance(link, str)}
         for url, score in self._learn(step._replace(links=sightings)):
