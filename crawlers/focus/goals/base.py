@@ -58,7 +58,7 @@ class Goal(ABC):
         return Assessment(score, score, "")
 
     def closeness_of(self, anchors: Iterable[str]) -> dict[str, float] | None:
-        """The cosine with the topic of some of these link texts. None leaves them to the learner's own vectors."""
+        """The cosine with the topic of these link texts. None leaves them to the learner's own vectors."""
         return None
 
     def may_want(self, part: str) -> bool:

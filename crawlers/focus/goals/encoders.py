@@ -21,9 +21,9 @@ TOKENS = 256
 """How much of a page a transformer reads: its opening and, if it takes less at once, its middle too."""
 _STATIC_TOKENS = 2000
 ANCHOR_TOKENS = 16
-ANCHOR_WORK = 2e10
-"""In tokens times weights: what a page's new anchors may cost. MiniLM-L6 reads about 300 for it, in half a second."""
-_MOST_ANCHORS, _REMEMBERED = 2000, 10_000
+ANCHOR_WORK = 1.5e11
+"""In tokens times weights, the most that a page's new anchors may cost: 7,000 tokens of MiniLM-L12, or some seconds."""
+_MOST_ANCHORS, _REMEMBERED, _BATCH = 3000, 10_000, 128
 _STATIC_FOLDER = "0_StaticEmbedding"
 _SHAPE = ["config.json", "modules.json", "sentence_bert_config.json", "1_Pooling/config.json"]
 _FILES = [
@@ -82,21 +82,23 @@ class Encoder:
         )
 
     def of_anchors(self, texts: Iterable[str]) -> dict[str, Floats]:
-        """One that was read before costs nothing, so a menu does not keep the model from the page's own links."""
+        """All or none, since reading only the first would favour them. One that was read before costs nothing."""
         known = self._anchors
         if len(known) > _REMEMBERED:
             known.clear()
         worded = [text for text in dict.fromkeys(texts) if any(map(str.isalpha, text))]
-        room = ANCHOR_WORK / self._bert.size if self._bert else _MOST_ANCHORS * ANCHOR_TOKENS
-        batches = defaultdict[int, dict[str, list[int]]](dict)
-        for text in [text for text in worded if text not in known][:_MOST_ANCHORS]:
-            tokens = self._tokens(text, min(ANCHOR_TOKENS, self._window))
-            if (room := room - len(tokens)) < 0:
-                break
-            batches[len(tokens)][text] = tokens
-        for batch in batches.values():
-            known.update(zip(batch, map(self._centred, self._vectors(list(batch.values()))), strict=True))
-        return {text: known[text] for text in worded if text in known}
+        if len(worded) > _MOST_ANCHORS:
+            return {}
+        new = {text: self._tokens(text, min(ANCHOR_TOKENS, self._window)) for text in worded if text not in known}
+        if self._bert and self._bert.size * sum(map(len, new.values())) > ANCHOR_WORK:
+            return {}
+        by_length = defaultdict[int, list[str]](list)
+        for text, tokens in new.items():
+            by_length[len(tokens)].append(text)
+        for alike in by_length.values():
+            for batch in (alike[start : start + _BATCH] for start in range(0, len(alike), _BATCH)):
+                known.update(zip(batch, map(self._centred, self._vectors([new[text] for text in batch])), strict=True))
+        return {text: known[text] for text in worded}
 
     def knows(self, wording: Wording) -> bool:
         return True

@@ -22,7 +22,7 @@ class Meaning(Protocol):
     def of_page(self, title: str, text: str, wording: Wording) -> Floats: ...
 
     def of_anchors(self, texts: Iterable[str]) -> dict[str, Floats]:
-        """Vectors for as many of a page's link texts as it has time for."""
+        """Vectors for a page's link texts, unless they would take too long."""
 
     def knows(self, wording: Wording) -> bool:
         """Whether it can tell what a text in this language is about."""
