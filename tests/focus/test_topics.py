@@ -1,9 +1,7 @@
 """Saying what you want, and the verdicts on pages, in process."""
 
-import json
 import random
 
-import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
@@ -20,6 +18,7 @@ from crawlers.runs.outlook import Outlook
 from crawlers.spiders.focused.goal_arguments import GoalArguments
 from crawlers.web.page import Page
 from tests.focus.articles import CAKE, TRAINS, VOLCANOES, article, site_pages
+from tests.focus.tiny_models import WORDS, bert_model, static_model, with_tokenizer
 
 
 def verdicts(goal, pages, min_score=0.5):
@@ -191,22 +190,6 @@ def test_the_outlook(advice, cases):
     assert [case for case in cases if advice not in str(Outlook(*case))] == []
 
 
-@pytest.fixture
-def model(tmp_path):
-    """A tokenizer of three words, two of which are to mean the same."""
-    vocabulary = {"?": 0, "volcano": 1, "vulkan": 2, "kuchen": 3}
-    tokenizer = {
-        "version": "1.0",
-        "added_tokens": [],
-        "normalizer": {"type": "Lowercase"},
-        "pre_tokenizer": {"type": "Whitespace"},
-        "model": {"type": "WordLevel", "vocab": vocabulary, "unk_token": "?"},
-    }
-    (tmp_path / "tokenizer.json").write_text(json.dumps(tokenizer))
-    return tmp_path
-
-
-WORDS = np.array([[1, -1, 0, 0], [0, 0, 9, -9], [0, 0, 9, -9], [9, 9, -9, -9]], np.float32)
 GERMAN = {"/v": article("Vulkan", "Der Vulkan und der Vulkan"), "/k": article("Kuchen", "Der Kuchen und der Kuchen")}
 
 
@@ -217,27 +200,13 @@ def test_a_table_of_contents_under_its_heading_is_no_find():
     assert not verdict.relevant and verdict.reason.startswith("a list of links")
 
 
-def test_a_static_model_in_a_folder_finds_pages_in_another_language(model):
-    save_file({"embeddings": WORDS}, model / "model.safetensors")
-    assert finds(TopicGoal(topic="volcano", embeddings=str(model)), GERMAN) == {"/v"}
+@pytest.mark.parametrize("make", [static_model, bert_model])
+def test_a_model_in_a_folder_finds_pages_in_another_language(tmp_path, make):
+    assert finds(TopicGoal(topic="volcano", embeddings=make(tmp_path)), GERMAN) == {"/v"}
 
 
-def test_so_does_a_bert_model(model):
-    rng, layer = np.random.default_rng(0), "encoder.layer.0"
-    weights = {"embeddings.word_embeddings.weight": WORDS}
-    weights |= {f"embeddings.{kind}_embeddings.weight": np.zeros((64, 4)) for kind in ("position", "token_type")}
-    for name in ("embeddings", f"{layer}.attention.output", f"{layer}.output"):
-        weights |= {f"{name}.LayerNorm.weight": np.ones(4), f"{name}.LayerNorm.bias": np.zeros(4)}
-    attention = [f"attention.{part}" for part in ("self.query", "self.key", "self.value", "output.dense")]
-    for name in (*attention, "intermediate.dense", "output.dense"):
-        weights |= {f"{layer}.{name}.weight": rng.normal(0, 0.1, (4, 4)), f"{layer}.{name}.bias": np.zeros(4)}
-    save_file({name: each.astype(np.float32) for name, each in weights.items()}, model / "model.safetensors")
-    config = {"model_type": "bert", "num_hidden_layers": 1, "num_attention_heads": 2, "max_position_embeddings": 64}
-    (model / "config.json").write_text(json.dumps(config))
-    assert finds(TopicGoal(topic="volcano", embeddings=str(model)), GERMAN) == {"/v"}
-
-
-def test_a_model_that_cannot_be_run_is_refused(model):
+def test_a_model_that_cannot_be_run_is_refused(tmp_path):
+    model = with_tokenizer(tmp_path)
     with pytest.raises(InputError, match=r"has no model\.safetensors"):
         TopicGoal(topic="volcano", embeddings=str(model))
     (model / "model.safetensors").write_text("damaged")

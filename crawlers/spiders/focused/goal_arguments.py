@@ -41,7 +41,7 @@ class GoalArguments(Arguments):
     expand: bool = Field(False, description="Let WordNet's related words stand in for part of a missing keyword.")
     embeddings: str | None = Field(
         None,
-        description="Judge pages with this embedding model: a name on Hugging Face, or a folder.",
+        description="The embedding model for the topic: a name on Hugging Face, or a folder.",
     )
     classifier: Path | None = Field(
         None, description="Goal: pages that this scikit-learn model (skops, joblib or pickle) gives a high probability."

@@ -127,7 +127,8 @@ class LearningSpider(FocusedSpider[L]):
         return request
 
     async def parse_page(self, response: Response, task: Task) -> list[Output]:
-        response.meta[SCORES_ANCHORS] = self._policy is not None and self._policy.tuning.use_link_text
+        if self._policy:
+            response.meta[SCORES_ANCHORS] = self._policy.tuning.use_link_text and self._policy.tuning.use_embeddings
         outputs = await super().parse_page(response, task)
         is_lead = task.parent is None or Count("relevant pages") in outputs
         if (

@@ -13,7 +13,7 @@ from tests.focus.learning.sites import at, boxes, page, visit, walk
 
 SITE = "http://site.test"
 RELEASED = Path(__file__).parent / "released"
-"""A learner of format 1 after 8 pages of `boxes(shelves=1, each=16)`, and what it then expected of each link."""
+"""Learners of older formats after 8 pages of `boxes(shelves=1, each=16)`, and what they expected of each link."""
 
 
 def test_the_prior_is_small_and_holds_only_numbers_and_the_names_of_its_signals():
@@ -37,10 +37,11 @@ def test_a_link_among_links_on_the_topic_goes_before_one_among_others():
     assert [link.url for link in policy.queue() if "zzq" in link.url] == [f"{SITE}/a/zzq", f"{SITE}/b/zzq"]
 
 
-def test_a_learner_of_format_1_knows_what_it_knew_and_goes_on():
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_older_learner_knows_what_it_knew_and_goes_on(version):
     pages, policy = at(SITE, boxes(shelves=1, each=16)[0]), Policy(Topic(["volcano"]), Tuning())
-    policy.restore((RELEASED / "learner-1.bin").read_bytes())
-    expected = json.loads((RELEASED / "learner-1.json").read_text())
+    policy.restore((RELEASED / f"learner-{version}.bin").read_bytes())
+    expected = json.loads((RELEASED / f"learner-{version}.json").read_text())
     assert {link.url: policy.predicted(link.url) for link in policy.queue()} == pytest.approx(expected, abs=1e-4)
     assert sorted(walk(policy, pages, [], 100)) == sorted(expected)
     again = Policy(Topic(["volcano"]), Tuning())
