@@ -73,12 +73,12 @@ class GoalReader:
             outline.read_ahead = self._anchors.read_ahead(page.url, outline.links)
             is_likely = may_be_relevant(found, self.goal) and evidence.link_share < LIST_SHARE
             if found.vector is not None:
-                is_likely &= found.about >= document.response.meta.get(LIKELY_FROM, 0)
+                is_likely &= found.about >= document.meta.get(LIKELY_FROM, 0)
             if is_likely and source is None and extras.keys().isdisjoint(FIELDS):
                 with suppress(Unusable):  # The page may turn out not to need it.
                     corpus = text_fields(page)
         anchors = (link.text for link in outline.links)
-        closeness = self.goal.closeness_of(anchors) if document.response.meta.get(SCORES_ANCHORS) else None
+        closeness = self.goal.closeness_of(anchors) if document.meta.get(SCORES_ANCHORS) else None
         parts: dict[str, Any] = {"evidence": evidence, "source": source, "corpus": corpus, "closeness": closeness}
         return FocusedPage(outline, is_plain_text, found.reward, extras, **parts)
 

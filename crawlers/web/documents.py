@@ -31,14 +31,17 @@ class Document:
         """The address by which the crawl knows the page."""
         return PageUrl.of(self.response, self._url)
 
+    @property
+    def meta(self) -> dict[str, Any]:
+        return self.response.request.meta if self.response.request else {}
+
     def __reduce__(self) -> tuple[Any, ...]:
         response = self.response
         parts = {"url": response.url, "status": response.status, "body": response.body, "flags": response.flags}
         parts |= {"headers": dict(response.headers), "protocol": response.protocol, "ip_address": response.ip_address}
         if encoding := getattr(response, "encoding", None):
             parts["encoding"] = encoding
-        meta = response.request.meta if response.request else {}
-        plain = {name: value for name, value in meta.items() if _is_plain(value)}
+        plain = {name: value for name, value in self.meta.items() if _is_plain(value)}
         _SENT[id(response)] = response
         return _rebuilt, (type(response), parts, plain, self._url, id(response))
 
