@@ -79,8 +79,16 @@ class GoalReader:
                     corpus = text_fields(page)
         anchors = (link.text for link in outline.links)
         closeness = self.goal.closeness_of(anchors) if document.meta.get(SCORES_ANCHORS) else None
-        parts: dict[str, Any] = {"evidence": evidence, "source": source, "corpus": corpus, "closeness": closeness}
-        return FocusedPage(outline, is_plain_text, found.reward, extras, **parts)
+        return FocusedPage(
+            outline,
+            is_plain_text,
+            found.reward,
+            extras,
+            evidence=evidence,
+            source=source,
+            corpus=corpus,
+            closeness=closeness,
+        )
 
 
 def read_example(document: Document) -> tuple[str, str, str]:

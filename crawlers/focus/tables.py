@@ -47,23 +47,23 @@ PROMISE, CLOSENESS = 4, 5
 def create(db: sqlite3.Connection) -> None:
     """Also gives an older run's tables the columns that they lack."""
     db.executescript(SCHEMA + feed_dates.SCHEMA)
-    present = {column[1] for column in db.execute("PRAGMA table_info(pages)")}
+    present = _columns(db, "pages")
     for name in ("reason", "duplicate_of"):
         if name not in present:
             db.execute(f"ALTER TABLE pages ADD COLUMN {name} TEXT")
     for table in ("evidence", "evidence_apart"):
-        if has_table(db, table) and not _notes_left_out(db, table):
+        if has_table(db, table) and "left_out" not in _columns(db, table):
             db.execute(f"ALTER TABLE {table} ADD COLUMN left_out TEXT NOT NULL DEFAULT ''")
 
 
-def _notes_left_out(db: sqlite3.Connection, table: str) -> bool:
-    return any(column[1] == "left_out" for column in db.execute(f"PRAGMA table_info({table})"))
+def _columns(db: sqlite3.Connection, table: str) -> set[str]:
+    return {column[1] for column in db.execute(f"PRAGMA table_info({table})")}
 
 
 def finds_left_out(db: sqlite3.Connection) -> int:
     """The relevant pages that a corpus leaves out."""
     sql = "SELECT url FROM pages JOIN evidence USING (url) WHERE relevant AND left_out != ''"
-    return len({without_ids(url) for (url,) in db.execute(sql)}) if _notes_left_out(db, "evidence") else 0
+    return len({without_ids(url) for (url,) in db.execute(sql)}) if "left_out" in _columns(db, "evidence") else 0
 
 
 class Step(NamedTuple):

@@ -4,7 +4,7 @@ from html import escape
 
 from selectolax.lexbor import LexborNode
 
-from crawlers.web.parsing import parse_html
+from crawlers.web.parsing import parse_html, select_once
 from crawlers.web.raised_text import write_raised_text
 
 _CONTROLS = (
@@ -43,7 +43,7 @@ def make_manual_plain(root: LexborNode) -> None:
 
 
 def _within(root: LexborNode, selector: str) -> list[LexborNode]:
-    return list({node.mem_id: node for node in root.css(selector) if node.mem_id != root.mem_id}.values())
+    return [node for node in select_once(root, selector) if node.mem_id != root.mem_id]
 
 
 def _grid_as_table(grid: LexborNode) -> None:

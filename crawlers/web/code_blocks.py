@@ -7,6 +7,7 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from crawlers.web.clutter import ancestry
+from crawlers.web.parsing import select_once
 
 _LANGUAGE = re.compile(
     r"(?:^|\s)(?:(?:language|(?:mw-highlight-)?lang|highlight(?:-source)?|source)-|brush: ?|sourceCode "
@@ -26,7 +27,7 @@ def language_of_code(block: LexborNode) -> str | None:
 
 def lines_of_code(block: LexborNode) -> str:
     """Without line numbers. Changes the block."""
-    for part in reversed(list({node.mem_id: node for node in block.css(_PARTS)}.values())):
+    for part in reversed(select_once(block, _PARTS)):
         if part.mem_id == block.mem_id:
             continue
         names = (part.attrs.get("class") or "").split()

@@ -2,7 +2,7 @@
 
 import re
 
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from crawlers.errors import TooLarge, Unusable
 from crawlers.processes.child import call_apart
@@ -88,3 +88,8 @@ def _open_tags(tree: LexborHTMLParser) -> list[str | None]:
     while node is not None and (node := node.parent) is not None and node.tag not in ("body", "head", "html"):
         tags.append(node.tag)
     return tags[::-1]
+
+
+def select_once(root: LexborNode, selector: str) -> list[LexborNode]:
+    """`css` gives an element again for each selector of a list that it matches."""
+    return list({node.mem_id: node for node in root.css(selector)}.values())

@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from crawlers.web.clutter import ancestry
 from crawlers.web.formulas import SOURCES, write_formulas
-from crawlers.web.parsing import parse_html
+from crawlers.web.parsing import parse_html, select_once
 
 _CONTROLS = (
     ".mw-editsection, .mw-cite-backlink, .catlinks, div.pageId, div.docInfo, a[href^='#'][class*=jump-link],"
@@ -27,7 +27,7 @@ def make_plain(root: LexborNode) -> None:
     for node in reversed(root.css(_CONTROLS)):
         if node.mem_id != root.mem_id and node.css_first("h1, p") is None:
             node.decompose(recursive=False)
-    write_formulas(list({node.mem_id: node for node in root.css(SOURCES)}.values()))
+    write_formulas(select_once(root, SOURCES))
     strips: dict[int, dict[int, LexborNode]] = {}
     for tab in root.css(_TABS):
         if (strip := _strip_of(tab)) is not None:
