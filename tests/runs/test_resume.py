@@ -9,7 +9,8 @@ from tests.core.sites import links, paths, reasons, tree
 from tests.support.crawl import wait_until
 from tests.support.server import RAW, Reply, redirect
 
-IN_FLIGHT = 8
+IN_FLIGHT = 2 * 8
+"""A host's 8 open requests, and as many pages that wait for their commit."""
 
 
 def test_several_kills_lose_nothing_and_repeat_only_pages_in_flight(plain, serve):
