@@ -140,6 +140,10 @@ if (location.hash == "#/reefs") {
 } else {
   main.innerHTML = `${words(location.hash)}<ul></ul><div id=end>.</div>`;
   let batch = 0;
+  if (location.hash) (function keepBusy() {
+    for (const start = performance.now(); performance.now() - start < 18;);
+    requestAnimationFrame(keepBusy);
+  })();
   if (location.hash) new IntersectionObserver(([end]) => end.isIntersecting && batch < 3 && fetch(`/batch/${++batch}`)
     .then(answer => answer.text()).then(html => main.querySelector("ul").innerHTML = html)).observe(end);
 }</script>"""
@@ -156,6 +160,22 @@ def test_routes_shadow_roots_and_scrolling(serve, crawl):
     assert "padding-top" not in html["/#/feed"].partition("<script")[0]
     assert {"/in-shadow", "/found/1", "/found/2", "/found/3"} <= set(site.log)
     assert "shell" not in run.output
+
+
+def test_links_that_the_next_batch_replaces_at_once_are_kept(serve, crawl):
+    page = """<p>The reef has many fish.</p><ul></ul><script>addEventListener("scroll", async () => {
+      const show = html => document.querySelector("ul").innerHTML = html;
+      show(await (await fetch("/batch/1")).text());
+      for (const [url, isAsync] of [["/batch/2", false], ["/batch/3", true]]) {
+        const request = Object.assign(new XMLHttpRequest(), {onload: () => show(request.response)});
+        request.open("GET", url, isAsync);
+        request.send();
+      }
+    }, {once: true})</script>"""
+    site = serve({f"/batch/{n}": f'<li><a href="/found/{n}">reef</a>' for n in (1, 2, 3)} | {"/": page})
+    run = crawl("RelevanceSpider", start_urls=site.url, keywords="reef", render=1)
+    assert {"/found/1", "/found/2", "/found/3"} <= set(site.log), run.output
+    assert "rendered in part" not in str(run.failed())
 
 
 def test_a_load_more_button_is_pressed_until_it_goes(serve, crawl):

@@ -8,8 +8,31 @@
   };
   window.clearTimeout = id => { waiting.delete(id); clear(id); };
 
-  const frame = window.requestAnimationFrame.bind(window);
-  const painted = () => new Promise(done => { frame(() => frame(done)); set(done, 2000); });
+  // On a busy machine, Forage hears of a request late, and the page reads the response late. Only the page knows of both.
+  let open = 0;
+  const close = () => { open -= 1; };
+  for (const [owner, name] of [[window, "fetch"], [Response.prototype, "text"], [Response.prototype, "json"]]) {
+    owner[name] = new Proxy(owner[name], {apply(...call) {
+      const result = Reflect.apply(...call);
+      open += 1;
+      result.then(close, close);
+      return result;
+    }});
+  }
+  XMLHttpRequest.prototype.send = new Proxy(XMLHttpRequest.prototype.send, {apply(send, request, body) {
+    send.apply(request, body);
+    if (request.readyState != XMLHttpRequest.OPENED) return;
+    open += 1;
+    request.addEventListener("loadend", close, {once: true});
+  }});
+
+  // A busy browser gives an observer the entries of several frames at once, and many pages read only the first.
+  // So this waits until the page's observers have been told, as they are along with a new one.
+  const frame = window.requestAnimationFrame.bind(window), Observer = IntersectionObserver;
+  const painted = () => new Promise(done => {
+    new Observer((_, observer) => { observer.disconnect(); frame(done); }).observe(document.documentElement);
+    set(done, 2000);
+  });
   const links = new Map(), scrolledTo = new WeakMap();
   let longest = 0;
   const FOLDS = /\b(less|fewer|weniger|moins|menos)\b/i;
@@ -22,12 +45,21 @@
       if (element.shadowRoot) yield* elements(element.shadowRoot);
     }
   }
-  const anchors = () => [...elements()].filter(element => element.matches("a[href]") && typeof element.href == "string");
+  const isLink = element => element.matches("a[href]") && typeof element.href == "string";
+  const anchors = () => [...elements()].filter(isLink);
+  const keep = found => { for (const link of found) if (!links.has(link.href)) links.set(link.href, link.outerHTML); };
+  // A batch may be replaced by the next before it has been looked at.
+  const removals = new MutationObserver(changes => {
+    for (const node of changes.flatMap(change => [...change.removedNodes])) {
+      if (node instanceof Element) keep([node, ...elements(node)].filter(isLink));
+    }
+  });
 
   // Whether there is more on the page than ever before. A clock that ticks is not more.
   function grew() {
     const known = links.size, before = longest;
-    for (const link of anchors()) if (!links.has(link.href)) links.set(link.href, link.outerHTML);
+    removals.observe(document, {childList: true, subtree: true});
+    keep(anchors());
     let size = 0;
     for (const element of elements()) if (!element.matches("script, style, link, iframe")) size += 1;
     longest = Math.max(longest, size);
@@ -47,7 +79,7 @@
       await go(0);
       for (let steps = 0; steps < 50; steps++) {
         await go(top = Math.min(top + step, end));
-        for (const link of anchors()) if (!links.has(link.href)) links.set(link.href, link.outerHTML);
+        keep(anchors());
         if (top >= end) break;
       }
       scrolledTo.set(box, Math.max(top - step, 0));
@@ -111,5 +143,6 @@
     return (document.doctype ? new XMLSerializer().serializeToString(document.doctype) : "") + root.outerHTML;
   }
 
-  Object.defineProperty(window, "__forage", {value: {timers: () => waiting.size, grew, scroll, press, html}});
+  const state = () => [document.readyState == "complete", waiting.size, open];
+  Object.defineProperty(window, "__forage", {value: {state, grew, scroll, press, html}});
 })()

@@ -129,7 +129,9 @@ class Tab:
             await asyncio.sleep(0.05)
             if self._pending or monotonic() - self._active_at < QUIET:
                 continue
-            loaded, timers = await page.evaluate("[document.readyState == 'complete', __forage.timers()]")
+            loaded, timers, open_requests = await page.evaluate("__forage.state()")
+            if open_requests:
+                self._active_at = monotonic()
             idle = 0 if self._pending else monotonic() - self._active_at
             if loaded and idle >= (max(QUIET, self._timer_wait) if timers else QUIET):
                 return not (self.left_for or self._error)
