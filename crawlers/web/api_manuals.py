@@ -4,8 +4,9 @@ from html import escape
 
 from selectolax.lexbor import LexborNode
 
-from crawlers.web.parsing import parse_html, select_once
+from crawlers.web.parsing import select_once
 from crawlers.web.raised_text import write_raised_text
+from crawlers.web.splicing import replace_with_html
 
 _CONTROLS = (
     "#titlearea, #MSearchSelectWindow, div.ttc:has(> .ttname), .headertitle .ingroups, .memtitle > .permalink,"
@@ -28,16 +29,16 @@ def make_manual_plain(root: LexborNode) -> None:
             before.replace_with(before.text().rstrip("· "))
         node.decompose(recursive=False)
     for node in _within(root, _TITLE)[:1]:
-        _put(node, f"<h1>{node.inner_html}</h1>")
+        replace_with_html(node, f"<h1>{node.inner_html}</h1>")
     for node in reversed(_within(root, _CODE_BLOCKS)):
         lines = "".join(line.html or "" for line in node.iter())
-        _put(node, f"<pre>{lines}</pre>")
+        replace_with_html(node, f"<pre>{lines}</pre>")
     for node in reversed(_within(root, _SIGNATURES)):
         write_raised_text(node.css("sup, sub"))
         for label in node.css(".mlabel"):
             label.insert_before(" ")
         words = " ".join(node.text().split()).strip(":¶ ")
-        _put(node, f"<p><code>{escape(words)}</code></p>")
+        replace_with_html(node, f"<p><code>{escape(words)}</code></p>")
     for node in reversed(_within(root, _GRIDS)):
         _grid_as_table(node)
 
@@ -54,11 +55,4 @@ def _grid_as_table(grid: LexborNode) -> None:
             f"{'<tr>' * (at % width == 0)}<{'th' if at < width else 'td'}>{cell.inner_html}"
             for at, cell in enumerate(cells)
         )
-        _put(grid, f"<table>{''.join(parts)}</table>")
-
-
-def _put(old: LexborNode, html: str) -> None:
-    if (body := parse_html(html).body) is not None:
-        for new in list(body.iter(include_text=True)):
-            old.insert_before(new)
-        old.decompose(recursive=False)
+        replace_with_html(grid, f"<table>{''.join(parts)}</table>")

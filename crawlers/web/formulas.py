@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from crawlers.web.clutter import ancestry
 from crawlers.web.mathml import tex_of
-from crawlers.web.parsing import parse_html
+from crawlers.web.splicing import replace_with_html
 
 FORMULA = "data-forage-formula"
 """The attribute of an element that `write_formulas` made."""
@@ -28,13 +28,13 @@ def write_formulas(sources: list[LexborNode]) -> None:
         if node.tag == "math":
             _from_mathml(node)
         elif node.tag == "script":
-            _put(node, node.text(), is_block="display" in (node.attrs.get("type") or ""))
+            _write_tex(node, node.text(), is_block="display" in (node.attrs.get("type") or ""))
         elif image := node.css_first("img[alt]"):
-            _put(image, image.attrs.get("alt") or "", is_block=node.tag == "div")
+            _write_tex(image, image.attrs.get("alt") or "", is_block=node.tag == "div")
         else:
             for part in list(node.iter(include_text=True)):
                 if part.is_text_node and (found := _DELIMITED.fullmatch(part.text_content or "")):
-                    _put(part, found[1] or found[2] or found[3], is_block=not found[1])
+                    _write_tex(part, found[1] or found[2] or found[3], is_block=not found[1])
 
 
 def _from_mathml(math: LexborNode) -> None:
@@ -45,10 +45,10 @@ def _from_mathml(math: LexborNode) -> None:
         is_rendered = node.tag == "mjx-container" or not _RENDERED.isdisjoint((node.attrs.get("class") or "").split())
         if is_rendered and node.parent is not None:
             whole = node
-    _put(whole, tex, is_block=math.attrs.get("display") == "block")
+    _write_tex(whole, tex, is_block=math.attrs.get("display") == "block")
 
 
-def _put(old: LexborNode, tex: str, *, is_block: bool) -> None:
+def _write_tex(old: LexborNode, tex: str, *, is_block: bool) -> None:
     """A space after `<` means nothing in TeX, and keeps what follows from being a tag in Markdown."""
     tex = _COMMENT.sub(lambda found: "" if found[0].endswith("\n") else found[0], tex)
     tex = re.sub(r"<(?=\S)", "< ", " ".join(tex.split()))
@@ -57,6 +57,4 @@ def _put(old: LexborNode, tex: str, *, is_block: bool) -> None:
         return
     tag = "p" if is_block and parent.tag in _HOLDS_BLOCKS else "span"
     text = escape(f"$${tex}$$" if is_block else f"${tex}$")
-    if new := parse_html(f"<{tag} {FORMULA}>{text}</{tag}>").css_first(tag):
-        old.insert_before(new)
-        old.decompose(recursive=False)
+    replace_with_html(old, f"<{tag} {FORMULA}>{text}</{tag}>")

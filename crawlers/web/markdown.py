@@ -10,6 +10,7 @@ from crawlers.web.formulas import FORMULA
 from crawlers.web.parsing import parse_html
 from crawlers.web.raised_text import write_raised_text
 from crawlers.web.row_spans import is_mostly_gaps, repeat_spanning_cells
+from crawlers.web.splicing import replace_with_html
 from crawlers.web.urls import resolve
 
 _UNREAD = "input, label, object, embed, video, audio, canvas, map, [aria-hidden=true], .linenos, .lineno, .gutter"
@@ -105,22 +106,22 @@ def _tidy(region: LexborNode) -> None:
             _give_header(table)
     _loosen(region)
     for literal in region.css("span.literal:not(code *, pre *)"):  # Docutils
-        _replace(literal, "<code></code>", literal.text())
+        replace_with_html(literal, f"<code>{escape(literal.text())}</code>")
     for term in region.css("dt"):
         for classifier in term.css(".classifier"):  # Sphinx leaves the colon to its style sheet.
             classifier.insert_before(": ")
         if term.css_first(".sig-name, .descname"):
-            _replace(term, "<dt><code></code></dt>", " ".join(term.text().split()))
+            replace_with_html(term, f"<dt><code>{escape(' '.join(term.text().split()))}</code></dt>")
 
 
 def _loosen(region: LexborNode) -> None:
     """The converter would put a heading into bold type or a list item, and a list item's terms outside it."""
     for summary in reversed(region.css(f"summary:has({_HEADINGS})")):
-        _replace(summary, f"<div>{summary.inner_html}</div>")
+        replace_with_html(summary, f"<div>{summary.inner_html}</div>")
     for items in reversed(region.css(f"ul:has(> li > section > :is({_HEADINGS}))")):
-        _replace(items, f"<div>{''.join(f'<div>{item.inner_html}</div>' for item in items.iter())}</div>")
+        replace_with_html(items, f"<div>{''.join(f'<div>{item.inner_html}</div>' for item in items.iter())}</div>")
     for node in reversed(region.css("li dl")):
-        _replace(node, f"<div>{''.join(f'<p>{part.inner_html}</p>' for part in node.iter())}</div>")
+        replace_with_html(node, f"<div>{''.join(f'<p>{part.inner_html}</p>' for part in node.iter())}</div>")
 
 
 def _is_layout(table: LexborNode) -> bool:
@@ -162,7 +163,7 @@ def _flatten(table: LexborNode) -> None:
     for group in table.iter():
         cells = [group] if group.tag == "caption" else [cell for row in group.iter() for cell in row.iter()]
         html += "".join(f"<div>{cell.inner_html or ''}</div>" for cell in cells)
-    _replace(table, f"<div>{html}</div>")
+    replace_with_html(table, f"<div>{html}</div>")
 
 
 def _plain_code(block: LexborNode) -> None:
@@ -170,12 +171,4 @@ def _plain_code(block: LexborNode) -> None:
     if language:
         remove_label(block, language)
     marked = f' class="language-{language}"' if language else ""
-    _replace(block, f"<pre><code{marked}></code></pre>" if code.strip() else "<p></p>", code)
-
-
-def _replace(node: LexborNode, html: str, code: str | None = None) -> None:
-    if code is not None:
-        html = html.replace("</code>", f"{escape(code)}</code>")
-    if (body := parse_html(html).body) is not None and body.child is not None:
-        node.insert_before(body.child)
-        node.decompose(recursive=False)
+    replace_with_html(block, f"<pre><code{marked}>{escape(code)}</code></pre>" if code.strip() else "<p></p>")
