@@ -1,6 +1,7 @@
 """What a page shows by scripts and style sheets, such as tabs and formulas, made into plain markup."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from html import escape
 from itertools import islice, takewhile
 
@@ -8,7 +9,8 @@ from selectolax.lexbor import LexborNode
 
 from crawlers.web.clutter import ancestry
 from crawlers.web.formulas import SOURCES, write_formulas
-from crawlers.web.parsing import parse_html, select_once
+from crawlers.web.parsing import select_once
+from crawlers.web.splicing import insert_html_before
 
 _CONTROLS = (
     ".mw-editsection, .mw-cite-backlink, .catlinks, div.pageId, div.docInfo, a[href^='#'][class*=jump-link],"
@@ -16,8 +18,6 @@ _CONTROLS = (
 )
 """What wikis put into the text to edit it and move about in it, and links that skip a menu."""
 _TABS = "[role=tab], input[type=radio] ~ label, input[type=radio] ~ div > label"
-_MOST_STRIPS = 300
-"""The search for a strip's panels may cover the whole page."""
 
 
 def make_plain(root: LexborNode) -> None:
@@ -32,38 +32,61 @@ def make_plain(root: LexborNode) -> None:
     for tab in root.css(_TABS):
         if (strip := _strip_of(tab)) is not None:
             strips.setdefault(strip.mem_id, {})[tab.mem_id] = tab
-    for tabs in islice(strips.values(), _MOST_STRIPS):
-        _label_panels(list(tabs.values()))
+    index = _PanelIndex(root)
+    for tabs in strips.values():
+        _label_panels(list(tabs.values()), index)
+
+
+class _PanelIndex:
+    """Where a page's tab panels are. A search of the page for each strip would take quadratic time."""
+
+    def __init__(self, root: LexborNode) -> None:
+        self._root = root
+        self.labelled: set[int] = set()
+
+    def first_group_in(self, node: LexborNode) -> list[LexborNode]:
+        """The first panel in an element, with the panels that share its parent."""
+        return self._groups.get(node.mem_id, [])
+
+    @cached_property
+    def _groups(self) -> dict[int, list[LexborNode]]:
+        by_parent: dict[int, list[LexborNode]] = {}
+        groups: dict[int, list[LexborNode]] = {}
+        for panel in self._root.css("[role=tabpanel]"):
+            if (above := panel.parent) is not None:
+                (group := by_parent.setdefault(above.mem_id, [])).append(panel)
+                while above is not None and above.mem_id not in groups:
+                    groups[above.mem_id] = group
+                    above = above.parent
+        return groups
 
 
 def _strip_of(tab: LexborNode) -> LexborNode | None:
     return next((node for node in islice(ancestry(tab), 3) if node.attrs.get("role") == "tablist"), tab.parent)
 
 
-def _label_panels(tabs: list[LexborNode]) -> None:
+def _label_panels(tabs: list[LexborNode], index: _PanelIndex) -> None:
     """Each panel is shown, and opens with the label of its tab."""
-    if len(panels := _panels(tabs)) != len(tabs):
+    if len(panels := _panels(tabs, index)) != len(tabs) or panels[0].mem_id in index.labelled:
         return
+    index.labelled.add(panels[0].mem_id)
     for tab, panel in zip(tabs, panels, strict=True):
-        words = " ".join(tab.text().split())
-        if words and (label := parse_html(f"<p><b>{escape(words)}</b></p>").css_first("p")):
-            panel.insert_before(label)
+        if words := " ".join(tab.text().split()):
+            insert_html_before(panel, f"<p><b>{escape(words)}</b></p>")
         if "hidden" in panel.attrs:
             del panel.attrs["hidden"]
         tab.decompose(recursive=False)
 
 
-def _panels(tabs: list[LexborNode]) -> list[LexborNode]:
+def _panels(tabs: list[LexborNode], index: _PanelIndex) -> list[LexborNode]:
     """They follow the strip of tabs, alone or in a wrapper, or each follows its own label."""
     if (strip := _strip_of(tabs[0])) is None:
         return []
     if tabs[0].tag != "label" or tabs[0].attrs.get("role") == "tab":
         if following := list(takewhile(_is_panel, _following(strip))):
             return following
-        for around in islice(ancestry(strip.parent), 2):
-            if (first := around.css_first("[role=tabpanel]")) and first.parent:
-                return [node for node in first.parent.iter() if _is_panel(node)]
-        return []
+        places = (place for node in islice(ancestry(strip), 2) for place in (_after(node), node.parent) if place)
+        return next(filter(None, map(index.first_group_in, places)), [])
     if not any("tab" in (node.attrs.get("class") or "") for node in islice(ancestry(strip), 2)):
         return []  # They are the choices of a form.
     if own := [node for tab in tabs if (node := _after(tab)) and node.tag == "div"]:
