@@ -30,6 +30,12 @@ _AROUND = [*_UNSEEN, "nav", "header", "footer"]
 _CONTENT = "a[href]:not([href^='#']), img, video, audio, iframe, frame, embed, object, input"
 _MENU = "nav a[href], header a[href]"
 _PLACES = frozenset({"div", "main", "section", "article", "span", "i", "ul", "ol", "table", "tbody", "canvas"})
+_LONGEST_CALLER = 2000
+"""A longer script is a program, and does more than hand the page's data to one."""
+_EMPTY_LIST = re.compile(r"\b(?:var|let|const)\s++([\w$]++)\s*+=\s*+\[\s*+\]")
+_REQUEST = re.compile(
+    r"\b(?:fetch|XMLHttpRequest|ajax|axios|getJSON|import|WebSocket|EventSource)\b|\.(?:get|post|load)\("
+)
 
 
 def is_blank_or_check(response: Response) -> bool:
@@ -48,8 +54,9 @@ def is_script_shell(response: Response) -> bool:
         tree = parse_html(response.text)
     except Unusable:
         return False
+    has_no_data = any(_draws_empty_list(script.text()) for script in tree.css("body script:not([src])"))
     tree.strip_tags(_UNSEEN)
-    is_finished = tree.css_first(_MENU) is not None and not _has_place_to_fill(tree)
+    is_finished = tree.css_first(_MENU) is not None and (has_no_data or not _has_place_to_fill(tree))
     if len(text_without_frame(tree)) > MAX_TEXT or tree.css_first(_CONTENT) is not None:
         return False
     for node in reversed(tree.css("h1, a")):  # Only links within the page are left, such as one that skips the menu.
@@ -63,6 +70,18 @@ def _has_place_to_fill(tree: LexborHTMLParser) -> bool:
         (node.tag in _PLACES or "-" in (node.tag or "")) and not any(child.is_element_node for child in node.iter())
         for node in tree.css("body *:not(nav *, header *, footer *)")
     )
+
+
+def _draws_empty_list(script: str) -> bool:
+    """Whether the page brings its data along, and there is none, as in a static gallery without pictures.
+
+    Such a script makes no request, and only ever passes its empty list to a function as the first argument.
+    """
+    if len(script) > _LONGEST_CALLER or _REQUEST.search(script) or (found := _EMPTY_LIST.search(script)) is None:
+        return False
+    rest, name = script[found.end() :], re.escape(found[1])
+    uses = len(re.findall(rf"(?<![\w$]){name}(?![\w$])", rest))
+    return 0 < uses == len(re.findall(rf"\w\(\s*+{name}\s*+[,)]", rest))
 
 
 def text_without_frame(tree: LexborHTMLParser) -> str:

@@ -128,3 +128,19 @@ def test_strips_of_tabs_that_share_a_parent_keep_their_own_panels():
 def test_a_reference_whose_notes_are_called_comments_is_no_thread():
     members = "".join(f"<h3>method{n}</h3><p>Returns part {n} of the key.</p>" for n in range(20))
     assert thread_of(page(members + "<div class=deprecation-comment>Use another.</div>" * 2)) is None
+
+
+@pytest.mark.parametrize(
+    ("script", "is_shell"),
+    [
+        ("var pictures = []; draw(pictures, 180); onresize = function () { draw(pictures, 180) };", False),
+        ("var pictures = [{url: 'a.jpg'}]; draw(pictures, 180);", True),
+        ("var pictures = []; fetch('/all').then(() => draw(pictures));", True),
+        ("var queue = []; queue.push('start'); run(queue);", True),
+        ("var queue = [];", True),
+    ],
+)
+def test_a_gallery_that_brings_an_empty_list_is_no_shell(script, is_shell):
+    content = "<div role=main><h1>Galleries</h1><div id=gallery_container></div></div>"
+    html = f"<nav><a href=/>Home</a></nav>{content}<script src=gallery.js></script><script>{script}</script>"
+    assert is_script_shell(HtmlResponse("http://a.test/", body=html.encode())) == is_shell
