@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborNode
 
 from crawlers.utils.dates import parse_date
 from crawlers.web.blocks import Block
-from crawlers.web.clutter import ancestry
+from crawlers.web.clutter import ancestry, is_declared
 
 LONGEST_BYLINE = 120
 NAME = r"(?:[A-ZÀ-Þ][\w'.-]*+,? ?(?:(?:and|&|de|van|von) )?){1,6}"
@@ -20,16 +20,43 @@ _DETAIL = re.compile(
     r"|(?:tags?|tagged|categor(?:y|ies)|filed under|posted in):?)|\W*"
 )
 _INDEX = re.compile(r"(?:^|/)(?:authors?|tags?|categor(?:y|ies)|label)/[^/]")
+_OF_A_BYLINE = re.compile(r"date|time|meta|by-?line|publish|posted|info|subtitle|muted", re.IGNORECASE)
 _MOST_DATES = 2
+_NEAREST = 4
+"""How many of the elements around a date may mark it as part of a byline."""
 
 
 def bylines_around(blocks: list[Block]) -> set[int]:
     """The places of those that open and close a text."""
-    marks = [_is_byline(block) for block in blocks]
+    marks = [is_byline(block) for block in blocks]
     places = range(len(blocks))
-    found = {at for order in (places, places[::-1]) for at in takewhile(marks.__getitem__, order)}
-    is_calendar = sum(is_date(blocks[at].text) for at in found) > _MOST_DATES
-    return set() if is_calendar else found
+    runs = [list(takewhile(marks.__getitem__, order)) for order in (places, places[::-1])]
+    if sum(is_date(blocks[at].text) for at in {*runs[0], *runs[1]}) > _MOST_DATES:
+        return set()  # It is a calendar.
+    return {at for run in runs for at in _up_to_content(run, blocks)}
+
+
+def _up_to_content(run: list[int], blocks: list[Block]) -> list[int]:
+    """A bare date is the page's content, unless it stands by a byline that has no other date."""
+    bare = {at for at in run if is_bare_date(blocks[at])}
+    others = [blocks[at].text for at in run if at not in bare]
+    if others and not any(is_date(part.strip(" ,")) for text in others for part in _PARTS.split(text)):
+        return run
+    return list(takewhile(lambda at: at not in bare, run))
+
+
+def is_bare_date(block: Block) -> bool:
+    """Whether it is a date that neither its words nor its markup call the date of a post."""
+    if _LEAD.match(block.text) or _PARTS.search(block.text) or block.linked or not is_date(block.text):
+        return False
+    first = next(node for node in block.nodes if node.text().strip())
+    for node in islice(ancestry(first.parent), _NEAREST):
+        if node.tag in ("article", "main", "body") or is_declared(node):
+            break
+        names = " ".join(node.attrs.get(name) or "" for name in ("class", "id", "itemprop"))
+        if node.tag in ("time", "header", "footer", "small", "address") or _OF_A_BYLINE.search(names):
+            return False
+    return True
 
 
 def is_date(text: str) -> bool:
@@ -38,7 +65,7 @@ def is_date(text: str) -> bool:
     return len(_WORD.findall(text)) <= 1 and parse_date(text, "en-GB") is not None
 
 
-def _is_byline(block: Block) -> bool:
+def is_byline(block: Block) -> bool:
     if block.owner.tag == "pre" or len(block.text) > LONGEST_BYLINE:
         return False
     parts = [node for node in block.nodes if not _is_in_index_link(list(islice(ancestry(node.parent), 3)))]

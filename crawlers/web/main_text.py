@@ -13,12 +13,13 @@ from typing import Any
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawlers.web.blocks import Block, blocks_of
-from crawlers.web.byline_text import bylines_around
+from crawlers.web.byline_text import bylines_around, is_bare_date
 from crawlers.web.clutter import BODIES, BOX, ancestry, is_declared, remove_clutter, remove_unseen
 from crawlers.web.headline import find_headline
 from crawlers.web.lxml_tree import parse_tree
 from crawlers.web.page import Page
 from crawlers.web.raised_text import write_raised_text
+from crawlers.web.standfirst import missing_standfirst
 from crawlers.web.urls import host_of
 from crawlers.web.widgets import make_plain
 
@@ -97,7 +98,10 @@ def _find(page: Page) -> Region:
     _trim(copy, title, found, host_of(page.url))
     html = copy.inner_html or ""
     write_raised_text(copy.css("sup, sub"))
-    return Region(tree, heading, body, "\n".join(block.text for block in blocks_of(copy)), html)
+    text = "\n".join(block.text for block in blocks_of(copy))
+    if standfirst := missing_standfirst(heading, text):
+        text, html = f"{standfirst.text}\n{text}".rstrip("\n"), standfirst.html + html
+    return Region(tree, heading, body, text, html)
 
 
 def _extracted(tree: LexborHTMLParser) -> str:
@@ -259,15 +263,17 @@ def _trim(body: LexborNode, title: str, letters: str, host: str) -> None:
                 is_found or tag in _STRUCTURE or tag == "p" or _is(block.owner, body) or block.owner.mem_id in written
             )
         kept.append(keep)
+    dates: set[int] = set()
     if not is_named and sum(len(block.text) for block in blocks) < _SHORT_TEXT:
-        kept = _without_bylines(blocks, kept, title)
+        dates = {at for at, block in enumerate(blocks) if is_bare_date(block)}
+        kept = _without_bylines(blocks, [keep or at in dates for at, keep in enumerate(kept)], title)
     is_sure = [
         keep and (block.owner.mem_id in written or block.owner.tag == "pre" or (is_found and _is_text(block)))
         for block, keep, is_found in zip(blocks, kept, held, strict=True)
     ]
     sure = [at for at, yes in enumerate(is_sure) if yes]
     first, last = (sure[0], sure[-1]) if sure and not is_named else (0, len(blocks) - 1)
-    while first > 0 and kept[first - 1] and _leads_in(blocks[first - 1], blocks[first]):
+    while first > 0 and kept[first - 1] and (first - 1 in dates or _leads_in(blocks[first - 1], blocks[first])):
         first -= 1
     while last + 1 < len(blocks) and kept[last + 1] and _goes_on(blocks[last], blocks[last + 1]):
         last += 1
