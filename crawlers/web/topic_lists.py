@@ -3,6 +3,7 @@
 import re
 
 from crawlers.web.byline_text import LONGEST_BYLINE, NAME, is_date
+from crawlers.web.member_pages import is_members_posts
 from crawlers.web.own_text import own_region, own_text, text_of
 from crawlers.web.page import Page
 
@@ -21,7 +22,12 @@ _COUNT = re.compile(r"(?:(?:replies|views|posts):? ?|[\d.,]{1,7}k? ?){1,4}", re.
 
 
 def share_of_titles(page: Page) -> float:
-    """The share of its own text, less bylines, that is the linked titles of other pages. 0 without bylines."""
+    """The share of its own text, less bylines, that is the linked titles of other pages. 0 without bylines.
+
+    What a member's page shows under each title belongs to that other page too, so its share is 1.
+    """
+    if is_members_posts(page):
+        return 1.0
     own = own_text(page)
     if own.link_share < _LEAST_LINKED or _is_prose(own.text) or (region := own_region(page._shown)) is None:
         return 0.0
