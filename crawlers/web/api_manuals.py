@@ -24,6 +24,8 @@ _ANY = f"{_CONTROLS}, {_TITLE}, {_CODE_BLOCKS}, {_SIGNATURES}, {_GRIDS}"
 def make_manual_plain(root: LexborNode) -> None:
     if root.css_first(_ANY) is None:
         return
+    for node in [banner for child in root.iter() for banner in doxygen_banners(child)]:
+        node.decompose(recursive=False)
     for node in reversed(_within(root, _CONTROLS)):
         if node.tag == "a" and (before := node.prev) is not None and before.is_text_node:
             before.replace_with(before.text().rstrip("· "))
@@ -41,6 +43,18 @@ def make_manual_plain(root: LexborNode) -> None:
         replace_with_html(node, f"<p><code>{escape(words)}</code></p>")
     for node in reversed(_within(root, _GRIDS)):
         _grid_as_table(node)
+
+
+def doxygen_banners(top: LexborNode) -> list[LexborNode]:
+    """If this is the element that opens Doxygen's page: its title area, and what the site's template puts before it."""
+    if top.id != "top" or not (banners := [node for node in top.iter() if node.id == "titlearea"]):
+        return []
+    node = top.prev
+    while node is not None and not (node.is_element_node and node.id == "top"):
+        if node.is_element_node:
+            banners.append(node)
+        node = node.prev
+    return banners
 
 
 def _within(root: LexborNode, selector: str) -> list[LexborNode]:
