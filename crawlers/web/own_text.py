@@ -9,6 +9,7 @@ from operator import itemgetter
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from crawlers.web.api_manuals import doxygen_banners
 from crawlers.web.boxes import is_text_box
 from crawlers.web.clutter import COMPANY
 from crawlers.web.neighbours import has_label_at_an_end, remove_neighbour_links
@@ -118,6 +119,8 @@ def _clutter_in(region: LexborNode) -> list[LexborNode]:
     while waiting:
         parent, depth = waiting.pop()
         for node in parent.iter():
+            if not depth and (banners := doxygen_banners(node)):
+                clutter, waiting = banners, []  # All that was seen so far is among them.
             if (tag := node.tag) in _SUSPECTS and _is_clutter(node) and not _is_wrapper(node, heading, prose):
                 if not _is_box(node):
                     clutter.append(node)

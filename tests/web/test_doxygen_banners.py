@@ -13,3 +13,7 @@ SAID = "A nest holds one egg, and is built again in the same place every year."
 
 def test_the_markdown_has_no_banner():
     assert main_content(Page("http://a.test/nest.html", HTML)).markdown == f"# The Nest class\n\n{SAID}"
+
+
+def test_the_text_has_no_banner():
+    assert main_content(Page("http://a.test/nest.html", HTML)).text == f"The Nest class\n{SAID}"
