@@ -44,7 +44,7 @@ __all__ = [
 
 Value: TypeAlias = str | int | float | bool | os.PathLike[str] | Iterable[str] | None
 
-_SECRET_SETTINGS = ("DATABASE_URL", "NEO4J_URI", "NEO4J_PASSWORD", "REDIS_URL", "PROXIES")
+_SECRET_SETTINGS = ("DATABASE_URL", "NEO4J_URI", "NEO4J_PASSWORD", "REDIS_URL", "PROXIES", "SITE_HEADERS")
 """These go by the environment, since other users of a machine can read a command line."""
 _LONGEST_INLINE = 20_000
 

@@ -1,5 +1,6 @@
 import asyncio
 import os
+import subprocess
 import threading
 
 import pytest
@@ -78,3 +79,12 @@ def test_mistakes_and_failures_are_raised_with_their_line(serve, tmp_path):
     assert not (tmp_path / "results").exists()
     with pytest.raises(ForageError, match=r"nothing was fetched.*404"):
         crawl("PlainSpider", start_urls=serve().url, settings=PLAIN, quiet=True)
+
+
+def test_a_token_in_site_headers_reaches_its_site_and_no_command_line(serve, monkeypatch):
+    sent, commands, start = [], [], subprocess.Popen
+    site = serve({"/": lambda hit: sent.append(hit.headers["X-Key"]) or "<p>Members only"})
+    monkeypatch.setattr(subprocess, "Popen", lambda words, **how: commands.append(words) or start(words, **how))
+    crawl("PlainSpider", start_urls=site.url, settings=PLAIN | {"SITE_HEADERS": {site.url: {"X-Key": "sesame"}}})
+    assert sent == ["sesame"]
+    assert ["sesame" in " ".join(words) for words in commands] == [False]
