@@ -11,6 +11,7 @@ from typing import TypeVar
 from crawlers.catalog.currencies import is_code
 from crawlers.catalog.rules import Rule
 from crawlers.errors import InputError
+from crawlers.inputs.rows import label_text
 from crawlers.inputs.seed_tables import read_table
 from crawlers.inputs.tables import Table, column_key
 from crawlers.utils.secrets import conceal_in
@@ -187,9 +188,9 @@ class _Row:
             rules={name: self.read(name, _rule) for name in self.places if name.endswith("_xpath") and self.text(name)},
             render=self.read("webkit", _flag),
             currency=self.read("currency", _currency),
-            id=_whole(self.text("id")) or None,
-            category=self.text("category") or None,
-            category_1=self.text("category_1") or None,
+            id=_whole(self.read("id", label_text)) or None,
+            category=self.read("category", label_text) or None,
+            category_1=self.read("category_1", label_text) or None,
             row=self.number,
             login_url=self.text("url") if _LOGIN.match(self.text("url")) else None,
         )

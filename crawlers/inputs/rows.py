@@ -12,12 +12,21 @@ Row: TypeAlias = tuple[int, list[str]]
 """A row's number, as the user's editor shows it, and its cells."""
 
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\u2060\ufeff]")
+_OTHER_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u205f]")
 
 
 def cell_text(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return "" if value is None else unicodedata.normalize("NFC", _INVISIBLE.sub("", str(value))).strip()
+
+
+def label_text(text: str) -> str:
+    """A name as it looks: with plain spaces for no-break and thin ones, and no soft hyphens.
+
+    Not for a URL or an XPath, where such a character may have to match the site's own.
+    """
+    return _OTHER_SPACE.sub(" ", text).replace("\xad", "").strip()
 
 
 def place_of(line: int, name: object) -> str:

@@ -20,7 +20,7 @@ from openpyxl.utils import coordinate_to_tuple, get_column_letter, range_boundar
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
 from crawlers.errors import InputError
-from crawlers.inputs.rows import Row, cell_text
+from crawlers.inputs.rows import Row, cell_text, label_text
 from crawlers.inputs.tables import MAX_HEADER_ROW
 
 MAX_WORKBOOK_BYTES = 128 * 1024**2
@@ -39,17 +39,21 @@ def read_sheets(path: Path, wanted: str | None, holds_urls: Callable[[str], obje
                 raise InputError(f"{path} unpacks to more than the limit of {MAX_WORKBOOK_BYTES // 1024**2} MiB")
             # The warnings are about styles and extensions, which are not read.
             with warnings.catch_warnings(action="ignore"), closing(load_workbook(path, read_only=True)) as book:
-                return {
-                    sheet.title: _Sheet(path, archive, sheet).rows(holds_urls)
-                    for sheet in book.worksheets
-                    if (sheet.title.casefold() == wanted.casefold() if wanted else sheet.sheet_state == "visible")
-                }
+                sheets = _chosen(book.worksheets, wanted)
+                return {sheet.title: _Sheet(path, archive, sheet).rows(holds_urls) for sheet in sheets}
     except InputError:
         raise
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from None
     except Exception as error:  # openpyxl lets through whatever its parsers raise
         raise InputError(f"{path} is not a readable xlsx workbook ({type(error).__name__})") from None
+
+
+def _chosen(sheets: list[Any], wanted: str | None) -> list[Any]:
+    if not wanted:
+        return [sheet for sheet in sheets if sheet.sheet_state == "visible"]
+    named = [sheet for sheet in sheets if sheet.title.casefold() == wanted.casefold()]
+    return named or [sheet for sheet in sheets if label_text(sheet.title).casefold() == label_text(wanted).casefold()]
 
 
 def _text_of(value: object) -> str:

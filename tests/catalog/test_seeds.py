@@ -151,6 +151,19 @@ def test_a_cell_is_read_as_the_spreadsheet_shows_it(tmp_path):
     assert told(tmp_path / "seeds.xlsx") == [("https://a.example/", None, False, ["//h1"], "2024-03-01")]
 
 
+@pytest.mark.parametrize("space", ["\xa0", "\u202f", "\u2007", "\u2009", "\xad "], ids=ascii)
+@pytest.mark.parametrize("name", ["seeds.csv", "seeds.xlsx#Spring sale"])
+def test_pasted_labels_are_read_as_typed_ones_and_a_rule_keeps_its_spaces(tmp_path, name, space):
+    rule = f"//a[text()='Next{space}page']"
+    labels = [label.replace(" ", space) for label in ("shop 1", "Living room", "Side tables")]
+    rows = [["url", "nextpage_xpath", "id", "category", f"Category{space}1"], ["http://a.example/", rule, *labels]]
+    (tmp_path / "seeds.csv").write_text(as_csv(rows), encoding="utf-8")
+    workbook(tmp_path / "seeds.xlsx", **{f"Spring{space}sale": rows})
+    (seed,) = read_seeds(str(tmp_path / name), Kind.PRODUCT)
+    assert (seed.id, seed.category, seed.category_1) == ("shop 1", "Living room", "Side tables")
+    assert seed.rules["nextpage_xpath"].xpath == rule
+
+
 def test_a_merged_cell_speaks_for_each_row(tmp_path):
     path = tmp_path / "seeds.xlsx"
     book = workbook(path, Shops=[["url", "title_xpath"], ["http://a.example/", "//h1"], ["http://b.example/"]])
