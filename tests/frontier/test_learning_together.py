@@ -8,6 +8,7 @@ from contextlib import closing
 from crawlers.export.corpus import corpus_rows
 from crawlers.runs.reader import RunReader
 from tests.support.crawl import wait_until
+from tests.support.server import redirect
 
 WORDS = "stone river market window garden letter winter bridge copper meadow lantern harbour".split()  # noqa: SIM905
 
@@ -79,3 +80,22 @@ def test_workers_keep_one_ranking_from_pass_to_pass(crawl, serve, redis_server):
         assert len(results(one.out)[1]) == finds
         site.pages.pop("/lava/3", None)
         site.pages["/lava/4"] = page(99, "tea")
+
+
+def test_a_feed_that_one_worker_read_dates_the_pages_that_another_reads(crawl, serve, redis_server):
+    site = serve({"/1": page(1, "lava"), "/go": redirect("/2"), "/2": page(2, "lava")})
+    entries = [("/1", "Tue, 05 Mar 2024"), ("/go", "Wed, 06 Mar 2024")]
+    items = (
+        f"<item><link>{site.url}{path}</link><pubDate>{day} 12:00:00 GMT</pubDate></item>" for path, day in entries
+    )
+    site.pages["/rss"] = f"<rss><channel>{''.join(items)}</channel></rss>"
+    options = {"start_urls": f"{site.url}/rss", "keywords": "lava", "env": {"REDIS_URL": redis_server.url}}
+
+    one = crawl("RelevanceSpider", out="one", max_pages=1, **options)
+    assert site.log == ["/rss"], one.output
+    two = crawl("RelevanceSpider", out="two", **options)
+
+    assert two.code == 0, two.output
+    assert site.log.count("/rss") == 1
+    days = {item["url"].removeprefix(site.url): item["published"] for item in two.items()}
+    assert days == {"/1": "2024-03-05", "/2": "2024-03-06"}
