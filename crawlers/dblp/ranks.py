@@ -12,7 +12,7 @@ from crawlers.dblp.names import venue_in
 from crawlers.dblp.records import VENUE, Record, venue_of
 from crawlers.errors import InputError
 from crawlers.inputs.lists import reading
-from crawlers.inputs.rows import Row, split_rows
+from crawlers.inputs.rows import Row, plain_spaces, split_rows
 from crawlers.utils.files import read_text
 
 UNRANKED = "N"
@@ -107,7 +107,7 @@ def _entries(text: str, name: str) -> Iterator[RankedVenue]:
 
 
 def _rows(text: str, name: str) -> Iterator[Row]:
-    lines = ["" if line.startswith("#") else line for line in text.split("\n")]
+    lines = ["" if line.startswith("#") else line for line in plain_spaces(text).split("\n")]
     with_venues = [line for line in lines if "/" in line]
     separator = max("\t;,|", key=lambda mark: sum(mark in line for line in with_venues))
     if not any(separator in line for line in with_venues):

@@ -11,6 +11,7 @@ from crawlers.dblp.names import venue_in
 from crawlers.errors import InputError
 from crawlers.inputs.columns import is_word
 from crawlers.inputs.lists import file_named, lines_of, read_list
+from crawlers.inputs.rows import plain_spaces
 
 _RANKED = re.compile(r"ccf[_ -]?(\S{1,3})", re.IGNORECASE)
 _HEADER = re.compile(r"(?:dblp[ _-]?)?(?:ids?|keys?|journals?|venues?|conferences?|urls?)")
@@ -37,12 +38,12 @@ def listed_venues(value: Any) -> Any:
     path = file_named(str(value))
     has_keys = bool(path and any(_is_key(word) for line, _ in lines_of(path) for word in re.split(r'[\s,;|"]', line)))
     entries = read_list(str(value), r"[,;\n]", _HEADER, across=True, fits=_is_key if has_keys else is_word)
-    return [each for text, _ in entries for each in _split(text)]
+    return [each for text, _ in entries for each in _split(plain_spaces(text))]
 
 
 def read_venues(texts: list[str]) -> list[str]:
     """Each as a key, as `CCF_` and a rank, or as a short name in lower case that only the source can know."""
-    return list(dict.fromkeys(venue for text in texts for venue in _read_venue(text.strip())))
+    return list(dict.fromkeys(venue for text in texts for venue in _read_venue(plain_spaces(text).strip())))
 
 
 def _split(text: str) -> list[str]:

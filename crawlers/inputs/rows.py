@@ -21,12 +21,16 @@ def cell_text(value: object) -> str:
     return "" if value is None else unicodedata.normalize("NFC", _INVISIBLE.sub("", str(value))).strip()
 
 
+def plain_spaces(text: str) -> str:
+    return _OTHER_SPACE.sub(" ", text)
+
+
 def label_text(text: str) -> str:
     """A name as it looks: with plain spaces for no-break and thin ones, and no soft hyphens.
 
     Not for a URL or an XPath, where such a character may have to match the site's own.
     """
-    return _OTHER_SPACE.sub(" ", text).replace("\xad", "").strip()
+    return plain_spaces(text).replace("\xad", "").strip()
 
 
 def place_of(line: int, name: object) -> str:

@@ -110,6 +110,8 @@ def test_ranks_go_by_volume(volume, journal, rank):
         "A*,db/conf/x\nB,db/journals/y\n",
         "\ufeffMy list\r\n\r\nName;Venue;Rank\r\nC;conf/x;a*\r\n;;\r\nA;https://dblp.example/db/journals/y/;B\r\n",
         "db/conf/x A*\ndb/journals/y  B",
+        "db/conf/x\xa0A*\ndb/journals/y\u202fB",
+        "venue,rank\ndb/conf/x,CCF\xa0A*\ndb/journals/y,B",
         'rank\tname\tvenue\n"A*"\t"X, the first"\t/conf/x\nCCF B\tY\t/journals/y',
     ],
 )
@@ -215,6 +217,11 @@ def test_defaults():
 def test_mistaken_arguments(given_arguments, message):
     with pytest.raises(InputError, match=message):
         DblpArguments.read(given_arguments)
+
+
+def test_no_break_spaces_in_venues():
+    for journal in ("ACM\xa0MM, CCF\xa0A", ["ACM\xa0MM", "CCF\xa0A"]):
+        assert DblpArguments.read({"journal": journal}).journal == ["db/conf/mm", "CCF_A"]
 
 
 @pytest.mark.parametrize("venue", ["db/cnof/mm", "db/journal/tog", "https://dblp.org/db/conf/", "db\\conf\\mm"])
