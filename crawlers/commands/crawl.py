@@ -80,6 +80,8 @@ def _mistake_in(args: list[str], opts: argparse.Namespace) -> str | None:
     names = [pair.partition("=")[0] for pair in opts.spargs]
     if twice := next((name for name in names if names.count(name) > 1), None):
         return f"-a {twice} is given twice; give a list in one argument, or as a file"
+    if opts.output and opts.overwrite_output:
+        return "-o adds to a feed and -O replaces it; give only one of the two"
     if len(args) > 1:
         return f"unexpected {args[1]!r}; arguments are written -a NAME=VALUE, in quotes if they hold spaces"
     return None

@@ -23,38 +23,48 @@ NOT_WANTED = "not wanted"
 NOFOLLOW = "nofollow"
 SITEMAP_SHARE = "sitemap share"
 
-_AS_START = "Name it in start_urls to fetch it."
+_ANEW = "in a new run folder"
+_AS_START = f"To fetch it, name it in start_urls, {_ANEW}."
 EXPLANATIONS = {
     SCOPE: (
         "It lies outside the start URLs' sites or folders, or the spider's allowed_domains. "
-        "Add it to start_urls, or crawl with -a scope=web."
+        f"Add it to start_urls, or crawl with -a scope=web, {_ANEW}."
     ),
-    ALLOW: "It matches no pattern of -a allow. Add one that it matches, in a new run folder.",
-    DENY: "It matches a pattern of -a deny. Narrow that pattern, in a new run folder.",
+    ALLOW: f"It matches no pattern of -a allow. Add one that it matches, {_ANEW}.",
+    DENY: f"It matches a pattern of -a deny. Narrow that pattern, {_ANEW}.",
     MIDDLEWARE: "One of your spider middlewares or signal handlers took it out.",
-    DEPTH: "It is more links away from a start URL than the depth allows. Crawl with a larger -a depth or DEPTH_LIMIT.",
+    DEPTH: (
+        "It is more links away from a start URL than the depth allows. "
+        f"Crawl with a larger -a depth or DEPTH_LIMIT, {_ANEW}."
+    ),
     FILE_TYPE: (
         "By its name or its response, it is a kind of file that this spider does not read. If it is a web page with "
-        "such a name, name it in start_urls."
+        f"such a name, name it in start_urls, {_ANEW}."
     ),
     URL_LENGTH: f"It is longer than 2,083 characters. {_AS_START}",
     TRAP: f"It lies in a URL space that went on and on and brought nothing new. {_AS_START}",
-    COPY: "It shows the same content as another address that was stored. Name it alone in start_urls to store it.",
+    COPY: (
+        "It shows the same content as another address that was stored. "
+        f"To store it, name it alone in start_urls, {_ANEW}."
+    ),
     ACTION_LINK: f"Requesting it would do something on the server, such as fill a cart or log out. {_AS_START}",
-    TRANSLATION: "It is a page in another language, and waits until no other link does. -a translations=1 ends that.",
+    TRANSLATION: (
+        "It is a page in another language, and waits until no other link does. "
+        f"To treat it as any other, crawl with -a translations=1, {_ANEW}."
+    ),
     WIKI_TOOL: "It leads to a wiki's editor or to a page that its software makes up, and not to an article.",
     VISITOR_ID: f"It differs from another address only in an id that the site gives each visitor. {_AS_START}",
     SITE_LIMIT: (
         "Its site was done: the goal was met there, or max_requests_per_domain or max_relevant_pages_per_domain was "
-        "reached. Crawl with a higher limit."
+        f"reached. Crawl with a higher limit, {_ANEW}."
     ),
     SEED_RULES: (
         "Its seed is one product's page, or has XPaths that do not select this link. Start from the shop's front page, "
-        "or widen detailurl_xpath or nextpage_xpath."
+        f"or widen detailurl_xpath or nextpage_xpath, {_ANEW}."
     ),
-    LASTMOD: "Its sitemap dates it before -a lastmod. Crawl with an earlier date, or with none.",
-    IMAGE_SIZE: "The image is too small or too narrow. Lower IMAGES_MIN_SIZE, or raise IMAGES_MAX_RATIO.",
-    IMAGE_LIMIT: "Its page has more images than IMAGES_PER_PAGE. Raise that setting.",
+    LASTMOD: f"Its sitemap dates it before -a lastmod. Crawl with an earlier date, or with none, {_ANEW}.",
+    IMAGE_SIZE: f"The image is too small or too narrow. Lower IMAGES_MIN_SIZE, or raise IMAGES_MAX_RATIO, {_ANEW}.",
+    IMAGE_LIMIT: f"Its page has more images than IMAGES_PER_PAGE. Raise that setting, {_ANEW}.",
     HOLDING_PAGE: (
         "Other pages redirected to it, and it was a maintenance page, a slow-down page or an error. Those pages were "
         f"requested again. {_AS_START}"
