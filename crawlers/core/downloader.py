@@ -13,7 +13,7 @@ from crawlers.core.hops import next_request, passed_by
 from crawlers.core.interruptions import LoginRefused, NotConnected, Postponed
 from crawlers.core.request_meta import VISIT
 from crawlers.core.services import services_of
-from crawlers.core.signals import send
+from crawlers.core.signals import send, side_response_received
 from crawlers.core.slots import being_read
 from crawlers.web.urls import host_of
 
@@ -30,8 +30,7 @@ class Downloader(downloader.Downloader):
 
     def fetch(self, request: Request, spider: Spider | None = None) -> Deferred[Response | Request]:
         """For `engine.download_async`, which brings each request that it is given back here, past every middleware."""
-        is_followed = self._requests.follows_redirects(request)
-        return deferred_from_coro(self._follow(request) if is_followed else self.download(request))
+        return deferred_from_coro(self._fetch(request))
 
     def needs_backout(self) -> bool:
         """Never: the scheduler limits the leases."""
@@ -47,6 +46,12 @@ class Downloader(downloader.Downloader):
             return result
         finally:
             self.active.discard(request)
+
+    async def _fetch(self, request: Request) -> Response | Request:
+        result = await (self._follow if self._requests.follows_redirects(request) else self.download)(request)
+        if isinstance(result, Response):
+            send(self.crawler, side_response_received, request=result.request or request, response=result)
+        return result
 
     async def _follow(self, request: Request) -> Response | Request:
         """The response, or the request for where it redirects to."""

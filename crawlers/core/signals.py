@@ -11,6 +11,8 @@ crawl_opened = object()
 """Sent when the run folder is open, before the first request."""
 crawl_ended = object()
 """Sent when the run's files are written, before the closing lines."""
+side_response_received = object()
+"""Sent with the `request` and `response` of a download that is no task of the frontier, such as an image."""
 
 
 def has_receivers(crawler: Crawler, signal: object) -> bool:

@@ -9,14 +9,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self, cast
 
-from scrapy import Request, signals
+from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawlers.core.hooks import SpiderHooks
-from crawlers.core.request_meta import VISIT
 from crawlers.core.services import Services, services_of
-from crawlers.core.signals import crawl_ended, crawl_opened
+from crawlers.core.signals import crawl_ended, crawl_opened, side_response_received
 from crawlers.errors import DeadEnd
 from crawlers.report import resuming
 from crawlers.report.cards import GENERAL_MARK, NOTES_MARK, OPENING_MARK
@@ -40,7 +39,7 @@ class WriteReport:
         crawler.signals.connect(writer.open, crawl_opened)
         crawler.signals.connect(writer.write, crawl_ended)
         if writer._is_enabled:
-            crawler.signals.connect(writer.count, signals.response_received)
+            crawler.signals.connect(writer.count, side_response_received)
         return writer
 
     def open(self) -> None:
@@ -61,7 +60,7 @@ class WriteReport:
 
     def count(self, response: Response, request: Request) -> None:
         """The ledger has the status of every page, but not of images or queries."""
-        if VISIT not in request.meta and not request.meta.get("unbudgeted"):
+        if not request.meta.get("unbudgeted"):
             self._side_statuses[str(response.status)] += 1
 
     def write(self) -> None:

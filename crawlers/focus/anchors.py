@@ -2,7 +2,7 @@
 
 import mmap
 
-from crawlers.web.links import Link, ReadAhead
+from crawlers.web.links import REPEAT, Link, ReadAhead
 
 _REMEMBERED = 200_000
 _MOST_LINKS = 10_000
@@ -10,7 +10,7 @@ _PAGES = 2**17
 
 
 class Anchors:
-    """It only guesses what the learner will ask for. A wrong guess costs time, and changes no value."""
+    """It guesses what the learner will ask for. What it does not read can still be read from the page, at a cost."""
 
     def __init__(self, *, texts_only: bool = False) -> None:
         """With `texts_only`, it reads the text of every link and nothing around any, which is what ants go by."""
@@ -20,7 +20,7 @@ class Anchors:
         """The hashes of pages that were read, each in the place that it names. Forks share this memory."""
 
     def read_ahead(self, url: str, links: list[Link]) -> ReadAhead:
-        """The text of links to pages that no process has read, and the surroundings of those new to this one."""
+        """Of links to pages that no process has read: the text and surroundings, or that this one has met the link."""
         if self._texts_only:
             return {link.place: (link.text, link.title) for link in links[:_MOST_LINKS]}
         met, pages, values = self._met, self._pages, ReadAhead()
@@ -30,8 +30,9 @@ class Anchors:
         for link in links[:_MOST_LINKS]:
             if pages[(page := hash(link.url)) % _PAGES] == page:
                 continue
-            words = link.text, link.title
-            is_new = (key := hash((page, words))) not in met
-            met.add(key)
-            values[link.place] = (*words, link.context, link.tag_path) if is_new else words
+            if (key := hash((page, link.signature))) in met:
+                values[link.place] = REPEAT
+            else:
+                met.add(key)
+                values[link.place] = link.text, link.title, link.context, link.tag_path
         return values

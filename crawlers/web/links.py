@@ -36,7 +36,9 @@ _CLIMB = 4
 _SIBLINGS = 6
 
 ReadAhead = dict[int, tuple[str, ...]]
-"""By a link's place: its text and title, and perhaps its context and tag path."""
+"""By a link's place: its text and title, and perhaps its context and tag path; or `REPEAT`."""
+REPEAT = ()
+"""The link was sent before, with the same text and title. Most links of most pages are."""
 
 
 class Link:
@@ -68,6 +70,11 @@ class Link:
     @property
     def title(self) -> str:
         return _tidy(title, MAX_ANCHOR_LENGTH) if (title := self.node.attrs.get("title")) else ""
+
+    @property
+    def signature(self) -> tuple[str, str | None]:
+        """Differs where the text or title does, and is quicker to read."""
+        return self.node.text().strip() or self.text, self.node.attrs.get("title")
 
     @property
     def rel(self) -> str:
@@ -115,6 +122,10 @@ class SentLink(Link):
     @property
     def node(self) -> LexborNode:  # type: ignore[override]
         return self._nodes()[self.place]
+
+    @property
+    def is_repeat(self) -> bool:
+        return self._ahead.get(self.place) == REPEAT
 
     @property
     def text(self) -> str:

@@ -49,16 +49,19 @@ def sight(
     sightings: list[Sighting] = []
     unread: list[str] = []
     known: dict[str, tuple[int, int] | None] = {}
+    named: set[str] = set()
     read, rows = 0, table.rows
     for url, link in links:
         key = url if url in rows else canonical(url)
-        first = key not in known
-        if first:
-            if (row := rows.get(key)) is not None:
-                if table.state.item(row) != WAITING:
-                    known[key] = None
-                    sightings.append(url)
-                    continue
+        row = rows.get(key)
+        first = key not in named
+        named.add(key)
+        if row is not None and (getattr(link, "is_repeat", False) or table.state.item(row) != WAITING):
+            if first:
+                sightings.append(url)
+            continue
+        if key not in known:
+            if row is not None:
                 known[key] = table.heard.item(row), table.looks.item(row)
             elif (new := is_new(url)) and read < MAX_READ_LINKS:
                 known[key] = 0, 0
