@@ -13,6 +13,7 @@ KINDS = {name: slice(FIRST[name], FIRST[name] + group.room) for name, group in G
 """Where each kind of family is among a link's families."""
 FIGURES = ("best reward", "mean reward", "most tried", "untried", "topical", "size")
 
+_IN_KIND = np.array([np.eye(LABELS + len(KIN), dtype=np.float32)[kind].sum(axis=0) for kind in KINDS.values()])
 _SLOTS = 1 << 18
 """Families are hashed to this many counters, which then fit in a processor's cache."""
 
@@ -44,18 +45,11 @@ class Families:
         doubt = 1 / (tried + 1)
         reward, trust = self._reward.take(slots) * doubt / best, 1 - doubt
         topical, untried = self._topical.take(slots) / (members + 2), np.log1p(members) * doubt
-        figures = np.empty((len(KINDS), len(FIGURES), len(rows)), np.float32)
+        each = np.stack([reward, reward, trust, untried, topical, members], axis=1)
+        figures = np.empty((len(KINDS), *each.shape[1:]), np.float32)
         for out, kind in zip(figures, KINDS.values(), strict=True):
-            if kind.stop - kind.start == 1:
-                at = kind.start
-                out[:] = reward[at], reward[at] / (trust[at] + 0.25), trust[at], untried[at], topical[at], members[at]
-                continue
-            reward[kind].max(axis=0, out=out[0])
-            np.divide(reward[kind].sum(axis=0), trust[kind].sum(axis=0) + 0.25, out=out[1])
-            trust[kind].max(axis=0, out=out[2])
-            untried[kind].max(axis=0, out=out[3])
-            topical[kind].max(axis=0, out=out[4])
-            members[kind].max(axis=0, out=out[5])
+            np.maximum.reduce(each[kind], out=out)
+        figures[:, 1] = (_IN_KIND @ reward) / (_IN_KIND @ trust + 0.25)
         np.log1p(figures[:, 5], out=figures[:, 5])
         return figures.reshape(-1, len(rows))
 

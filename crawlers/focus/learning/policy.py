@@ -19,6 +19,7 @@ from crawlers.focus.learning.model import Model
 from crawlers.focus.learning.prior import trained_prior
 from crawlers.focus.learning.promises import Promises
 from crawlers.focus.learning.queue import HostQueue
+from crawlers.focus.learning.schedule import Work
 from crawlers.focus.learning.sightings import anchor_bit
 from crawlers.focus.learning.signals import Signals
 from crawlers.focus.learning.table import CHILDREN, LEARNED, TAKEN, WAITING, LinkTable, Rows
@@ -82,9 +83,14 @@ class Policy:
         self._queue = HostQueue(tuning.balancing_temperature, self._random)
         self._fitted_at = self._tidied_at = self._fits = 0
         self._unscored: list[_Page] = []
+        self._due = Work.NOTHING
 
-    def learn(self, step: Step) -> list[Candidate]:
-        """Take in what came of a link, chosen here or not. Returns the links that are new."""
+    def learn(self, step: Step, *, lazily: bool = False) -> list[Candidate]:
+        """Take in what came of a link, chosen here or not. Returns the links that are new.
+
+        With `lazily`, scoring and fitting wait for the next choice, and are then done once for all pages since the last.
+        A link that has no score yet is given its page's.
+        """
         table, self.steps = self.table, self.steps + 1
         row = self._close(step.asked, step.depth)
         if step.url != step.asked:
@@ -102,14 +108,16 @@ class Policy:
         self._queue.extend(table.urls)
         self._unscored.append(_Page(row, step, bool(is_news), cited, links, new))
         waited = self.steps - self._fitted_at
-        fits = waited >= schedule.steps_to_fit(self.steps) or (waited > 1 and self._is_rare(gain))
-        has_news = is_index or self.steps % schedule.steps_to_news(self.steps) == 0
-        if not (fits or has_news) and self._may_wait(gain):
-            return [link._replace(score=table.worth.item(row)) for link in self._candidates(new)] if len(new) else []
-        self._score_new(with_news=has_news)
-        if fits:
-            self._fit()
-        return self._candidates(new) if len(new) else []
+        if waited >= schedule.steps_to_fit(self.steps) or (waited > 1 and self._is_rare(gain)):
+            self._due |= Work.SCORES | Work.FIT
+        if is_index or self.steps % schedule.steps_to_news(self.steps) == 0:
+            self._due |= Work.SCORES | Work.NEWS
+        if not (self._due or self._may_wait(gain)):
+            self._due = Work.SCORES
+        if not lazily or len(self._unscored) >= schedule.MOST_UNSCORED:
+            self._catch_up()
+        links = self._candidates(new) if len(new) else []
+        return [link._replace(score=table.worth.item(row)) for link in links] if self._unscored else links
 
     def adopt(self, links: Iterable[tuple[str, str, int, str]]) -> None:
         """Take in waiting links that are not in memory, each as its URL, parent, depth and anchor."""
@@ -132,6 +140,7 @@ class Policy:
 
         `budget` is the number of requests left.
         """
+        self._catch_up()
         table = self.table
         at_random = bool(self.tuning.eps) and self._random.random() < self.tuning.eps
         while (row := self._queue.pick(ready, budget, at_random=at_random)) is not None:
@@ -180,13 +189,14 @@ class Policy:
         return let_go
 
     def model(self) -> Model:
+        self._catch_up()
         labels = {label for row in self.learner.replay for label in self.features.labels(row)}
         labels.update(self._model.labels if self._model else ())
         learned = {label: float(self.learner.online[weight_id(label)]) for label in labels}
         return Model.of(self.learner.online, learned, self.topic, self.tuning, self.steps)
 
     def save(self) -> bytes:
-        self._score_new()
+        self._catch_up(Work.SCORES)
         learner, buffer = self.learner, io.BytesIO()
         state = {"steps": self.steps, "fitted_at": self._fitted_at, "switched_at": learner.switched_at}
         values = self.table.state_to_save() | state | {"replay": learner.replay}
@@ -260,7 +270,14 @@ class Policy:
         is_due = gain >= PAYS or len(self._unscored) >= schedule.pages_scored_together(self.steps)
         return not is_due and self._queue.scored >= _PLENTY
 
-    def _score_new(self, *, with_news: bool = False) -> None:
+    def _catch_up(self, also: Work = Work.NOTHING) -> None:
+        due, self._due = self._due | also, Work.NOTHING
+        if Work.SCORES in due:
+            self._score_new(with_news=Work.NEWS in due)
+        if Work.FIT in due:
+            self._fit()
+
+    def _score_new(self, *, with_news: bool) -> None:
         """`with_news`, also the links that more has been heard of, and the next in line."""
         table, pages, self._unscored = self.table, self._unscored, []
         if not pages:
@@ -337,7 +354,7 @@ class Policy:
         self._score(self.table.in_state(WAITING))
 
     def best_first(self) -> Rows:
-        self._score_new()
+        self._catch_up(Work.SCORES)
         rows = self.table.in_state(WAITING)
         return rows[np.argsort(-self._queue.priority[rows], kind="stable")]
 

@@ -1,13 +1,26 @@
 """How often the learner does its costly work: at nearly every step at first, and seldom once a page changes little."""
 
+from enum import Flag, auto
+
 PROMPT_STEPS = 200
 """Each time that this many steps have passed, news about known links may wait one step longer."""
 SETTLED = 600
 """Past this many steps, the waits grow faster than the crawl."""
+MOST_UNSCORED = 16
+"""Pages whose links may wait for their scores while nothing is chosen."""
 
 _FIT_WAITS = 2, 500
 _LONGEST_NEWS_WAIT = 50
 _TOGETHER = 8
+
+
+class Work(Flag):
+    NOTHING = 0
+    SCORES = auto()
+    """Of the new links."""
+    NEWS = auto()
+    """New scores for the known links that more has been heard of."""
+    FIT = auto()
 
 
 def steps_to_fit(steps: int) -> int:

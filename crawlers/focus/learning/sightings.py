@@ -56,7 +56,8 @@ def sight(
         row = rows.get(key)
         first = key not in named
         named.add(key)
-        if row is not None and (getattr(link, "is_repeat", False) or table.state.item(row) != WAITING):
+        is_heard = (row is not None or not first) and getattr(link, "is_repeat", False)
+        if is_heard or (row is not None and table.state.item(row) != WAITING):
             if first:
                 sightings.append(url)
             continue

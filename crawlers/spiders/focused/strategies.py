@@ -108,7 +108,7 @@ class Learning(BreadthFirst):
         sightings, unread = sight(self._policy.table, links, is_new if reads_all else is_news, closeness)
         yield from self._record(step, sightings)
         anchors = {link[0]: link[1] for link in reversed(sightings) if not isinstance(link, str)}
-        for url, score in self._learn(step._replace(links=sightings)):
+        for url, score in self._learn(step._replace(links=sightings), lazily=True):
             yield Task(url, data={"anchor": anchors[url]}, priority=score, depth=step.depth + 1, parent=step.url)
         for url in unread:
             yield Task(url, priority=_UNSCORED, depth=step.depth + 1, parent=step.url)
@@ -148,9 +148,9 @@ class Learning(BreadthFirst):
     def _stands_out(self, reward: float) -> bool:
         return reward > 0 and sum(other >= reward for other in self._rewards) < _RECENT * _BEST_SHARE
 
-    def _learn(self, step: Step) -> list[tuple[str, float]]:
+    def _learn(self, step: Step, *, lazily: bool = False) -> list[tuple[str, float]]:
         self._rewards.append(step.reward)
-        new = self._policy.learn(step)
+        new = self._policy.learn(step, lazily=lazily)
         self._work += 6 + len(step.links) // 30 + sum(not isinstance(link, str) for link in step.links)
         if let_go := self._policy.tidy():
             self._let_go = True
