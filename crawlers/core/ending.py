@@ -116,7 +116,10 @@ class Ending:
         states, rules = self._run.addresses.totals()
         if total := states.total():
             knows_all = not self._frontier.shared or self._services.committer.workers
-            met, waiting = ("Met", "waiting") if knows_all else ("This worker met", "queued for all workers")
+            met, waiting = "Met", "waiting"
+            if not knows_all:
+                met = "This worker met"
+                waiting = "queued for all workers" if self._frontier.tally().waiting else "taken by other workers"
             yield (
                 f"{met} {total:,} {'address' if total == 1 else 'addresses'}: {states['stored']:,} stored, "
                 f"{states['read']:,} read with no item, {states['failed']:,} failed, {states['skipped']:,} skipped, "

@@ -125,6 +125,12 @@ def test_a_releases_records_are_found_in_any_order_and_others_stay(layout, old, 
     assert "".join(old[part] for part in parts) == kept
 
 
+def test_adding_to_one_feed_and_replacing_another_is_refused_in_one_line(plain, serve):
+    run = plain(serve(pages(2)).url, flags=["-o", "a.csv", "-O", "b.csv"])
+    assert run.code == 2
+    assert run.output.strip() == "Error: -o adds to a feed and -O replaces it; give only one of the two"
+
+
 def test_a_feed_that_cannot_be_written_is_refused_before_any_request(plain, serve, tmp_path):
     site = serve(pages(2))
     (tmp_path / "p.csv").mkdir()

@@ -80,7 +80,7 @@ def test_why_tells_where_an_address_was_found_and_what_would_let_it_through(craw
     site = serve(mixed_site() | {"/gone": Reply("Oops", 500)})
     run = crawl("ProductSpider", start_urls=site.url, depth=1)
     expected = {
-        "/deep": ["skipped by the rule: depth", f"found on {site.url}/one", "larger -a depth"],
+        "/deep": ["skipped by the rule: depth", f"found on {site.url}/one", "larger -a depth", "new run folder"],
         "/moved#top": [f"redirects to {site.url}/one", "/one was stored"],
         "/gone": ["failed: HTTP 500", "tries it again"],
         "/one/": ["never met", "/one was stored"],

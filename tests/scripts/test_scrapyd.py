@@ -61,6 +61,7 @@ def test_two_workers_scheduled_through_scrapyd_share_one_crawl(scrapyd, redis_se
     assert sorted(site.log) == sorted(pages)
     logs = [path.read_text() for path in (tmp_path / "logs").rglob("*.log")]
     assert [f"All workers together: {len(pages)} done, 0 left" in log for log in logs] == [True, True]
+    assert ["taken by other workers." in log for log in logs] == [True, True]
 
 
 def test_the_egg_works_with_no_checkout(crawl, serve, shop, redis_server, tmp_path):

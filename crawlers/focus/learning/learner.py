@@ -1,5 +1,8 @@
 """Q-learning with a linear model: what is it worth to follow a link, now and through the links that it opens?"""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
@@ -9,6 +12,7 @@ from crawlers.focus.learning.layout import WEIGHTS, WIDTH
 from crawlers.focus.learning.table import LinkTable, Rows
 from crawlers.focus.learning.tuning import Tuning
 
+_MODELS = "start", "online", "target"
 _MAX_ITERATIONS = 30
 _TOLERANCE = 1e-5
 _FADING, _OLD = 0.02, 250
@@ -61,6 +65,20 @@ class QLearner:
         self.online[:] = self.start
         self.online[used] += change
         self.norms["online"] = float(np.sqrt(np.square(change).sum()))
+
+    def state_to_save(self) -> dict[str, Any]:
+        state: dict[str, Any] = {"switched_at": self.switched_at, "replay": self.replay}
+        for name in _MODELS:
+            used = np.flatnonzero(weights := getattr(self, name))
+            state |= {f"{name}_ids": used, f"{name}_weights": weights[used]}
+        return state
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        self.switched_at, self.replay = state["switched_at"], state["replay"]
+        for name in _MODELS:
+            weights = getattr(self, name)
+            weights[:] = 0
+            weights[state[f"{name}_ids"]] = state[f"{name}_weights"]
 
     def _sample(self) -> Rows:
         rows, size = np.array(self.replay), self._tuning.replay_sample_size

@@ -88,7 +88,7 @@ class Policy:
     def learn(self, step: Step, *, lazily: bool = False) -> list[Candidate]:
         """Take in what came of a link, chosen here or not. Returns the links that are new.
 
-        With `lazily`, scoring and fitting wait for the next choice, and are then done once for all pages since the last.
+        With `lazily`, scoring and fitting wait for the next choice, and are done once for all pages since the last.
         A link that has no score yet is given its page's.
         """
         table, self.steps = self.table, self.steps + 1
@@ -116,8 +116,8 @@ class Policy:
             self._due = Work.SCORES
         if not lazily or len(self._unscored) >= schedule.MOST_UNSCORED:
             self._catch_up()
-        links = self._candidates(new) if len(new) else []
-        return [link._replace(score=table.worth.item(row)) for link in links] if self._unscored else links
+        found = self._candidates(new) if len(new) else []
+        return [link._replace(score=table.worth.item(row)) for link in found] if self._unscored else found
 
     def adopt(self, links: Iterable[tuple[str, str, int, str]]) -> None:
         """Take in waiting links that are not in memory, each as its URL, parent, depth and anchor."""
@@ -197,31 +197,23 @@ class Policy:
 
     def save(self) -> bytes:
         self._catch_up(Work.SCORES)
-        learner, buffer = self.learner, io.BytesIO()
-        state = {"steps": self.steps, "fitted_at": self._fitted_at, "switched_at": learner.switched_at}
-        values = self.table.state_to_save() | state | {"replay": learner.replay}
-        values["dry_steps"] = self._curiosity.dry_steps
+        values, buffer = self.table.state_to_save() | self.learner.state_to_save(), io.BytesIO()
+        values |= {"steps": self.steps, "fitted_at": self._fitted_at, "dry_steps": self._curiosity.dry_steps}
         values["dry_sites"], values["best_gain"] = self._queue.dry, self._queue.best_gain
         values["random"] = self._random.bit_generator.state
-        for name in ("start", "online", "target"):
-            used = np.flatnonzero(weights := getattr(learner, name))
-            values |= {f"{name}_ids": used, f"{name}_weights": weights[used]}
         write_archive(buffer, "learner", STATE_FORMAT, values)
         return buffer.getvalue()
 
     def restore(self, saved: bytes) -> None:
         values = read_archive(io.BytesIO(saved), "learner", STATE_FORMAT, "the learner saved in this run")
-        table, learner = self.table, self.learner
+        table = self.table
         table.restore(values)
+        self.learner.restore(values)
         self._curiosity.dry_steps = values["dry_steps"]
         if values["format"] > 1:
             self._queue.dry, self._queue.best_gain = values["dry_sites"], values["best_gain"]
-        self.steps, self._fitted_at, learner.switched_at = values["steps"], values["fitted_at"], values["switched_at"]
-        learner.replay, self._random.bit_generator.state = values["replay"], values["random"]
-        for name in ("start", "online", "target"):
-            weights = getattr(learner, name)
-            weights[:] = 0
-            weights[values[f"{name}_ids"]] = values[f"{name}_weights"]
+        self.steps, self._fitted_at = values["steps"], values["fitted_at"]
+        self._random.bit_generator.state = values["random"]
         table.state[table.in_state(TAKEN)] = WAITING  # the frontier knows which of them were finished
         for rows in _chunks(np.arange(len(table))):
             self.features.refresh(rows)

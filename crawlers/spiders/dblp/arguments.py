@@ -40,6 +40,7 @@ class DblpArguments(Arguments):
     depth: int | None = Field(
         None, ge=0, description="The most steps from author to co-author. Default: no limit with keywords, else 1."
     )
+    render: bool = Field(False, description="Not for this spider, which reads no web pages.")
     source: Literal["sparql", "dump", "pages"] = Field("sparql", description="Where records come from.")
     source_url: str | None = Field(
         None,

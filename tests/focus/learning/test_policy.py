@@ -1,14 +1,20 @@
+import pickle
+import random
 from collections import Counter
+from functools import partial
 
 import numpy as np
 import pytest
 
+from crawlers.focus.anchors import Anchors
 from crawlers.focus.learning import policy as policies
 from crawlers.focus.learning import schedule, sightings
 from crawlers.focus.learning.policy import Policy
 from crawlers.focus.learning.topic import Topic
 from crawlers.focus.learning.tuning import Tuning
+from crawlers.focus.tables import Step
 from crawlers.web.page import Page
+from crawlers.web.traps.outline import Outline
 from crawlers.web.urls import host_of
 from tests.focus.learning.sites import COLOURS, at, boxes, page, visit, walk
 
@@ -54,6 +60,42 @@ def test_every_link_to_a_page_counts():
     visit(policy, f"{SITE}/", page("Home", [("/1", "here"), ("/2", "here"), ("/3", "more")]))
     visit(policy, f"{SITE}/3", page("More", [("/1", "here"), ("/2", "volcano")]))
     assert policy.choose(lambda host: True).url == f"{SITE}/2"
+
+
+def test_pages_learned_lazily_count_in_the_next_choice():
+    policy = make(["volcano"])
+    for name, anchor in [("a", "spoon"), ("b", "volcano"), ("c", "ladder")]:
+        found = policy.learn(
+            Step(f"{SITE}/{name}", f"{SITE}/{name}", 0, 0.0, "", [[f"{SITE}/{anchor}", anchor, "", ""]]), lazily=True
+        )
+        assert [link.url for link in found] == [f"{SITE}/{anchor}"]
+    assert policy.choose(lambda host: True).url == f"{SITE}/volcano"
+    assert len(policy.queue()) == 2
+
+
+def test_lazy_learning_of_one_page_at_a_time_changes_no_choice():
+    pages, lazy = at(SITE, boxes()[0]), make(["volcano"])
+    lazy.learn = partial(lazy.learn, lazily=True)
+    assert walk(lazy, pages, [f"{SITE}/"], 80) == walk(make(["volcano"]), pages, [f"{SITE}/"], 80)
+
+
+def test_links_that_a_reader_process_has_sent_before_are_sighted_alike_with_no_second_parse(monkeypatch):
+    rng, anchors, near, far = random.Random(1), Anchors(), make(["volcano"]), make(["volcano"])
+    for number in range(20):
+        links = [
+            (f"/{rng.randrange(30)}", rng.choice(["volcano", "more", "<img alt=lava>", "<img alt=ash>"]))
+            for _ in range(25)
+        ]
+        outline = Outline(Page(url := f"{SITE}/{number}", page(f"Page {number}", links)))
+        outline.read_ahead = anchors.read_ahead(url, outline.links)
+        sent, seen = pickle.loads(pickle.dumps(outline)), []
+        with monkeypatch.context() as patch:
+            patch.delattr(Page, "_parse")
+            for policy, shown in [(near, outline), (far, sent)]:
+                found, _ = sightings.sight(policy.table, ((link.url, link) for link in shown.links), bool)
+                policy.learn(Step(url, url, 0, 0.0, "", found))
+                seen.append(found)
+        assert seen[0] == seen[1]
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])
