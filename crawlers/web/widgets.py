@@ -1,9 +1,8 @@
 """What a page shows by scripts and style sheets, such as tabs and formulas, made into plain markup."""
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Container, Iterator
 from html import escape
-from itertools import islice, takewhile
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
@@ -18,6 +17,10 @@ _CONTROLS = (
 )
 """What wikis put into the text to edit it and move about in it, and links that skip a menu."""
 _TABS = "[role=tab], input[type=radio] ~ label, input[type=radio] ~ div > label"
+_NEAREST = 4
+"""How many elements after a strip of tabs may be its first panel, or hold it."""
+_LONGEST_GAP = 100
+"""How many comments and texts in a row are passed over in the search for the next element."""
 
 
 def make_plain(root: LexborNode) -> None:
@@ -32,7 +35,7 @@ def make_plain(root: LexborNode) -> None:
     for tab in root.css(_TABS):
         if (strip := _strip_of(tab)) is not None:
             strips.setdefault(strip.mem_id, {})[tab.mem_id] = tab
-    index = _PanelIndex(root)
+    index = _PanelIndex(root, [tab for tabs in strips.values() for tab in tabs.values()])
     for tabs in strips.values():
         _label_panels(list(tabs.values()), index)
 
@@ -40,25 +43,52 @@ def make_plain(root: LexborNode) -> None:
 class _PanelIndex:
     """Where a page's tab panels are. A search of the page for each strip would take quadratic time."""
 
-    def __init__(self, root: LexborNode) -> None:
-        self._root = root
+    def __init__(self, root: LexborNode, tabs: list[LexborNode]) -> None:
         self.labelled: set[int] = set()
+        self._runs: dict[int, list[LexborNode]] = {}
+        """By panel: the panels with its parent that no strip of tabs separates from it."""
+        self._first_runs: dict[int, list[LexborNode]] = {}
+        """By element: the run of the first panel in it."""
+        panels = root.css("[role=tabpanel]")
+        self._holds_tab = {panel.mem_id for panel in panels}
+        """The panels, and what holds a tab with no panel in between: a strip inside a panel is that panel's affair."""
+        for tab in tabs:
+            self._holds_tab.update(_new_ancestors(tab, self._holds_tab))
+        for panel in panels:
+            if (parent := panel.parent) is not None:
+                if panel.mem_id not in self._runs:
+                    self._find_runs(parent)
+                run = self._runs[panel.mem_id]
+                self._first_runs.update(dict.fromkeys(_new_ancestors(parent, self._first_runs), run))
 
-    def first_group_in(self, node: LexborNode) -> list[LexborNode]:
-        """The first panel in an element, with the panels that share its parent."""
-        return self._groups.get(node.mem_id, [])
+    def panels_of(self, strip: LexborNode) -> list[LexborNode]:
+        """They follow the strip or its wrapper, alone or in a wrapper of their own. Else they stand above it."""
+        for node in islice(ancestry(strip), 2):
+            for after in islice(_following(node), _NEAREST):
+                if after.mem_id in self._holds_tab and not _is_panel(after):
+                    break
+                if run := self._runs.get(after.mem_id) or self._first_runs.get(after.mem_id):
+                    return run
+            if node.parent is not None and (run := self._first_runs.get(node.parent.mem_id)):
+                return run
+        return []
 
-    @cached_property
-    def _groups(self) -> dict[int, list[LexborNode]]:
-        by_parent: dict[int, list[LexborNode]] = {}
-        groups: dict[int, list[LexborNode]] = {}
-        for panel in self._root.css("[role=tabpanel]"):
-            if (above := panel.parent) is not None:
-                (group := by_parent.setdefault(above.mem_id, [])).append(panel)
-                while above is not None and above.mem_id not in groups:
-                    groups[above.mem_id] = group
-                    above = above.parent
-        return groups
+    def _find_runs(self, parent: LexborNode) -> None:
+        run: list[LexborNode] = []
+        for node in parent.iter():
+            if _is_panel(node):
+                run.append(node)
+                self._runs[node.mem_id] = run
+            elif node.mem_id in self._holds_tab:
+                run = []
+
+
+def _new_ancestors(node: LexborNode | None, known: Container[int]) -> list[int]:
+    found = []
+    while node is not None and node.mem_id not in known:
+        found.append(node.mem_id)
+        node = node.parent
+    return found
 
 
 def _strip_of(tab: LexborNode) -> LexborNode | None:
@@ -79,14 +109,11 @@ def _label_panels(tabs: list[LexborNode], index: _PanelIndex) -> None:
 
 
 def _panels(tabs: list[LexborNode], index: _PanelIndex) -> list[LexborNode]:
-    """They follow the strip of tabs, alone or in a wrapper, or each follows its own label."""
+    """Those of radio buttons follow the strip in a wrapper, or each follows its own label."""
     if (strip := _strip_of(tabs[0])) is None:
         return []
     if tabs[0].tag != "label" or tabs[0].attrs.get("role") == "tab":
-        if following := list(takewhile(_is_panel, _following(strip))):
-            return following
-        places = (place for node in islice(ancestry(strip), 2) for place in (_after(node), node.parent) if place)
-        return next(filter(None, map(index.first_group_in, places)), [])
+        return index.panels_of(strip)
     if not any("tab" in (node.attrs.get("class") or "") for node in islice(ancestry(strip), 2)):
         return []  # They are the choices of a form.
     if own := [node for tab in tabs if (node := _after(tab)) and node.tag == "div"]:
@@ -104,8 +131,9 @@ def _after(node: LexborNode) -> LexborNode | None:
 
 
 def _following(node: LexborNode) -> Iterator[LexborNode]:
-    after = node.next
-    while after is not None:
-        if after.is_element_node:
+    after, gap = node.next, 0
+    while after is not None and gap < _LONGEST_GAP:
+        gap = 0 if after.is_element_node else gap + 1
+        if not gap:
             yield after
         after = after.next
