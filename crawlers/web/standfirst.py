@@ -8,8 +8,8 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from crawlers.utils.dates import parse_date
-from crawlers.web.blocks import BLOCKS, blocks_of
-from crawlers.web.byline_text import LONGEST_BYLINE, is_byline
+from crawlers.web.blocks import BLOCKS, Block, blocks_of
+from crawlers.web.byline_text import LONGEST_BYLINE, NAME, is_byline
 from crawlers.web.clutter import ancestry, is_declared
 from crawlers.web.raised_text import write_raised_text
 
@@ -19,10 +19,21 @@ _NAME = re.compile(
     re.IGNORECASE,
 )
 _OF_SOMETHING_ELSE = re.compile(
-    r"(?:^|[\s_-])(?:site|author|name|by-?line|meta|date|caption|credit|image|photo|archive|taxonomy|term|card)"
-    r"(?:$|[\s_-])",
+    r"(?:^|[\s_-])(?:site|author|name|by-?line|meta|date|caption|credit|image|photo|archive|taxonomy|term|card"
+    r"|blog-description|tagline|slogan|sponsor(?:ed)?|affiliate|disclosure|disclaimer|cta|rating|video-description"
+    r"|lead-(?:gen|form|magnet|capture))(?:$|[\s_-])",
     re.IGNORECASE,
 )
+_NOTICE = re.compile(
+    r"\W*(?:(?:last )?(?:posted|published|updated|written|reviewed|edited|words|sponsored|presented) (?:by|on)\b"
+    r"|(?:photo(?:graph)?|foto|image|credit|source)s?(?: by\b|:)|(?:advertisement|sponsored|anzeige|werbung)\W*$"
+    r"|(?:subscribe|sign up) (?:to|for) (?:our|my|the)\b|\d+[ -]min(?:ute)?s?\.? read\b)"
+    r"|.*\b(?:(?:contains?|includes?) affiliate links|earn (?:an? )?(?:small |affiliate )?commission)",
+    re.IGNORECASE | re.DOTALL,
+)
+"""How a byline, a credit, an advertisement or a disclosure is worded."""
+_SIGNATURE = re.compile(rf"(?i:by) {NAME}")
+_PERSON = re.compile(r"[A-ZÀ-Þ][a-zß-ÿ]+(?: [A-Z]\.)? [A-ZÀ-Þ][a-zß-ÿ'-]+")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NO_LETTERS = re.compile(r"\W+")
 _SENTENCE_END = re.compile(r"[.!?。！？][\"'”’»)]?$")
@@ -101,7 +112,7 @@ def _read(node: LexborNode) -> Standfirst | None:
     text = "\n".join(block.text for block in blocks)
     if not 0 < len(text) <= _LONGEST or sum(block.linked for block in blocks) * 2 > len(text):
         return None
-    if any(is_byline(block) or _is_dateline(block.text) for block in blocks):
+    if any(map(_is_about_the_post, blocks)):
         return None
     if len(blocks) > 1 and any(block.owner.tag not in ("p", "li") for block in blocks):
         return None  # It is a table or a part of the layout.
@@ -109,9 +120,14 @@ def _read(node: LexborNode) -> Standfirst | None:
     return Standfirst(text, html if has_blocks else f"<p>{html}</p>")
 
 
-def _is_dateline(text: str) -> bool:
-    """A short line that has a date and is no sentence, such as "Ann Lee, 14 May 2024"."""
-    return len(text) <= LONGEST_BYLINE and not _SENTENCE_END.search(text) and parse_date(text, "en-GB") is not None
+def _is_about_the_post(block: Block) -> bool:
+    """Whether it says who wrote the post, when, or who paid for it."""
+    text = block.text
+    if is_byline(block) or _NOTICE.match(text) or _OF_SOMETHING_ELSE.search(_names(block.owner)):
+        return True
+    if len(text) > LONGEST_BYLINE or _SENTENCE_END.search(text):
+        return False
+    return bool(_SIGNATURE.match(text) or _PERSON.fullmatch(text)) or parse_date(text, "en-GB") is not None
 
 
 def _is_within_line(node: LexborNode) -> bool:

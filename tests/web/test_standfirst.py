@@ -56,10 +56,30 @@ def test_the_standfirst_opens_the_text_once(head, name):
         f"<figure><img src=a.jpg><p class=description>{LEAD}</p></figure>",
         "<div class=summary-table><div>Height</div><div>Forty metres</div></div>",
         "<p>Nature and the outdoors</p>",
+        "<p class=subtitle>Ann Lee</p>",
+        "<p class=subtitle>By Ann Lee, science correspondent</p>",
+        "<p>Posted by Ann Lee on 14 May 2024 in Nature.</p>",
+        "<div class=intro><p class=author>Ann Lee is our science writer.</p></div>",
+        "<p class=subtitle>5 min read · 1,203 views</p>",
+        "<p class=lead>Photo: Ann Lee / Getty Images</p>",
+        "<p class=lead>Advertisement</p>",
+        "<p class=lead>Subscribe to our newsletter for more.</p>",
+        "<p>This post may contain affiliate links. Please read our policy.</p>",
+        "<div class=lead-gen>Get our free guide today!</div>",
+        "<div class=sponsor-description>Boots for all weathers.</div>",
+        "<p class=blog-description>Just another WordPress site</p>",
+        "<div class=rating-summary>4.5 out of 5</div>",
     ],
 )
 def test_what_else_stands_under_a_headline_is_no_standfirst(other):
     assert lines_of(f"<header>{H1}{other}</header>") == BODY
+
+
+@pytest.mark.parametrize(
+    "lead", ["By Christmas, the cliff was silent.", "Photos of the cliff show why", "A Silent Cliff"]
+)
+def test_a_standfirst_may_begin_as_a_byline_does(lead):
+    assert lines_of(f"<header>{H1}<p class=lead>{lead}</p></header>") == [lead, *BODY]
 
 
 def test_a_lead_in_the_body_stays_where_it_is():
