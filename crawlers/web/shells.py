@@ -30,12 +30,15 @@ _AROUND = [*_UNSEEN, "nav", "header", "footer"]
 _CONTENT = "a[href]:not([href^='#']), img, video, audio, iframe, frame, embed, object, input"
 _MENU = "nav a[href], header a[href]"
 _PLACES = frozenset({"div", "main", "section", "article", "span", "i", "ul", "ol", "table", "tbody", "canvas"})
+_GALLERY = "div[id*=gallery i], div[class*=gallery i]"
 _LONGEST_CALLER = 2000
 """A longer script is a program, and does more than hand the page's data to one."""
 _EMPTY_LIST = re.compile(r"\b(?:var|let|const)\s++([\w$]++)\s*+=\s*+\[\s*+\]")
-_REQUEST = re.compile(
+_OTHER_DATA = re.compile(
     r"\b(?:fetch|XMLHttpRequest|ajax|axios|getJSON|import|WebSocket|EventSource)\b|\.(?:get|post|load)\("
+    r"|[\"'`][^\"'`\s/]*+/|\[\s*+[{\"']"
 )
+"""A request, an address or a list that is not empty."""
 
 
 def is_blank_or_check(response: Response) -> bool:
@@ -54,9 +57,11 @@ def is_script_shell(response: Response) -> bool:
         tree = parse_html(response.text)
     except Unusable:
         return False
-    has_no_data = any(_draws_empty_list(script.text()) for script in tree.css("body script:not([src])"))
+    galleries = tree.css(_GALLERY)
+    is_drawn = galleries and any(_draws_empty_list(script.text()) for script in tree.css("body script:not([src])"))
+    filled = {gallery.mem_id for gallery in galleries} if is_drawn else set()
     tree.strip_tags(_UNSEEN)
-    is_finished = tree.css_first(_MENU) is not None and (has_no_data or not _has_place_to_fill(tree))
+    is_finished = tree.css_first(_MENU) is not None and not _has_place_to_fill(tree, filled)
     if len(text_without_frame(tree)) > MAX_TEXT or tree.css_first(_CONTENT) is not None:
         return False
     for node in reversed(tree.css("h1, a")):  # Only links within the page are left, such as one that skips the menu.
@@ -64,20 +69,21 @@ def is_script_shell(response: Response) -> bool:
     return not is_finished or bool(text_without_frame(tree))  # What is left may be "Loading".
 
 
-def _has_place_to_fill(tree: LexborHTMLParser) -> bool:
+def _has_place_to_fill(tree: LexborHTMLParser, filled: set[int]) -> bool:
     """A page that has its menus and no such place is an empty page, such as the index of an empty folder."""
     return any(
         (node.tag in _PLACES or "-" in (node.tag or "")) and not any(child.is_element_node for child in node.iter())
         for node in tree.css("body *:not(nav *, header *, footer *)")
+        if node.mem_id not in filled
     )
 
 
 def _draws_empty_list(script: str) -> bool:
     """Whether the page brings its data along, and there is none, as in a static gallery without pictures.
 
-    Such a script makes no request, and only ever passes its empty list to a function as the first argument.
+    Such a script has no other data, and only ever passes its empty list to a function as the first argument.
     """
-    if len(script) > _LONGEST_CALLER or _REQUEST.search(script) or (found := _EMPTY_LIST.search(script)) is None:
+    if len(script) > _LONGEST_CALLER or _OTHER_DATA.search(script) or (found := _EMPTY_LIST.search(script)) is None:
         return False
     rest, name = script[found.end() :], re.escape(found[1])
     uses = len(re.findall(rf"(?<![\w$]){name}(?![\w$])", rest))

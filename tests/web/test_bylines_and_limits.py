@@ -138,9 +138,17 @@ def test_a_reference_whose_notes_are_called_comments_is_no_thread():
         ("var pictures = []; fetch('/all').then(() => draw(pictures));", True),
         ("var queue = []; queue.push('start'); run(queue);", True),
         ("var queue = [];", True),
+        ("var filters = []; start(filters, {url: '/api/pictures'});", True),
+        ("var chosen = []; var pictures = [{name: 'a'}]; draw(chosen, pictures);", True),
     ],
 )
 def test_a_gallery_that_brings_an_empty_list_is_no_shell(script, is_shell):
     content = "<div role=main><h1>Galleries</h1><div id=gallery_container></div></div>"
     html = f"<nav><a href=/>Home</a></nav>{content}<script src=gallery.js></script><script>{script}</script>"
     assert is_script_shell(HtmlResponse("http://a.test/", body=html.encode())) == is_shell
+
+
+@pytest.mark.parametrize("places", ["<div id=app></div>", "<div id=gallery></div><div id=app></div>"])
+def test_an_empty_list_fills_no_place_but_a_gallery(places):
+    html = f"<nav><a href=/>Home</a></nav>{places}<script>var plugins = []; startApp(plugins);</script>"
+    assert is_script_shell(HtmlResponse("http://a.test/", body=html.encode()))
