@@ -164,7 +164,7 @@ class _Child:
             environment = dict(os.environ, PYTHONIOENCODING="utf-8")
             for name, setting in settings.items():
                 if name in _SECRET_SETTINGS:
-                    environment[name] = _setting(setting)
+                    environment[name] = _setting(setting, "\n" if name == "SITE_HEADERS" else ",")
                 else:
                     words += ["-s", f"{name}={_setting(setting)}"]
             self.process = subprocess.Popen(
@@ -239,11 +239,11 @@ def _goal_value(name: str, value: Value) -> object:
     return entries if name == "keywords" else ", ".join(entries)
 
 
-def _setting(value: object) -> str:
+def _setting(value: object, separator: str = ",") -> str:
     if isinstance(value, dict):
         return jsontext.dumps(value).decode()
     if isinstance(value, list | tuple):
-        return ",".join(map(str, value))
+        return separator.join(map(str, value))
     return "" if value is None else str(value)
 
 

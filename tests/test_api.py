@@ -88,3 +88,11 @@ def test_a_token_in_site_headers_reaches_its_site_and_no_command_line(serve, mon
     crawl("PlainSpider", start_urls=site.url, settings=PLAIN | {"SITE_HEADERS": {site.url: {"X-Key": "sesame"}}})
     assert sent == ["sesame"]
     assert ["sesame" in " ".join(words) for words in commands] == [False]
+
+
+def test_each_entry_in_a_list_of_site_headers_is_a_header_of_its_own(serve):
+    sent = []
+    site = serve({"/": lambda hit: sent.append(hit.headers["X-Key"]) or "<p>Members only"})
+    headers = [f"{site.url} X-Key: sesame", "other.test X-Key: barley"]
+    crawl("PlainSpider", start_urls=site.url, settings=PLAIN | {"SITE_HEADERS": headers})
+    assert sent == ["sesame"]
