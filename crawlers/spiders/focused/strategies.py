@@ -155,7 +155,8 @@ class Learning(BreadthFirst):
         if let_go := self._policy.tidy():
             self._let_go = True
             self._frontier.rescore({Task(link.url).key: link.score for link in let_go})
-        return [(link.url, link.score) for link in new]
+        scores = {link.url: link.score for link in let_go}  # A new link is not in the frontier yet.
+        return [(link.url, scores.get(link.url, link.score)) for link in new]
 
     def _refill(self) -> None:
         """When the policy runs short, show it links that it let go or has not heard of."""

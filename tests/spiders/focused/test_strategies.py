@@ -34,3 +34,18 @@ def test_a_link_that_was_let_go_comes_back_only_from_a_page_that_stands_out(tmp_
     let_go = min(urls - held)
     assert let_go not in visit("ordinary", 0.8, [let_go])
     assert let_go in visit("richer", 0.9, [let_go])
+
+
+def test_a_link_that_is_let_go_at_once_is_queued_with_its_own_score(tmp_path, monkeypatch):
+    monkeypatch.setattr(policies, "MAX_WAITING", 90)
+    db = sqlite.connect(tmp_path / "state.sqlite")
+    db.executescript(tables.SCHEMA)
+    policy = policies.Policy(Topic(["lava"], embeddings=False), Tuning())
+    guide = Learning(db, SqliteFrontier(db), lambda url, parent: 0.0, policy)
+    page = Page("http://a.test/", "".join(f"<p><a href=/{n}>{'lava' if n < 90 else 'tax'}</a>" for n in range(120)))
+    step = tables.Step(page.url, page.url, 0, 0.0, "", [])
+    outputs = list(guide.follow(step, [(link.url, link) for link in page.links], lambda url: True))
+    held = {link.url for link in policy.queue()}
+    let_go = [task for task in outputs if isinstance(task, Task) and task.url not in held]
+    lava, tax = ([task.priority for task in let_go if task.data["anchor"] == word] for word in ("lava", "tax"))
+    assert min(lava) > max(tax)
