@@ -97,6 +97,9 @@ def _authors(markup: Markup, posting: Thing | None, frame: Frame) -> Iterator[tu
         yield posting.texts("author") or posting.texts("creator"), "markup"
     for selector in _AUTHOR_MARKS[:3]:
         yield [node.text(separator=" ") for node in frame.marked(selector)[:5]], "page"
+    if len(named := markup.every_meta("author")) > 1:  # A theme or a plug-in may add the site's owner.
+        shown = {one_line(node.text()) for node in frame.marked(_AUTHOR_MARKS[3])}
+        yield [name for name in named if one_line(name) in shown], "meta"
     for name in _AUTHOR_METAS:
         yield [markup.meta(name) or ""], "meta"
     for selector in _AUTHOR_MARKS[3:]:

@@ -118,6 +118,9 @@ class Markup:
     def meta(self, *names: str) -> str | None:
         return next(filter(None, map(self._metas.get, names)), None)
 
+    def every_meta(self, name: str) -> list[str]:
+        return [node.attrs.get("content") or "" for node in self._page.tree.css(f"meta[name='{name}' i]")]
+
     @cached_property
     def canonical(self) -> str | None:
         link = self._page.tree.css_first("link[rel~=canonical i][href]")

@@ -266,3 +266,9 @@ def test_a_marked_and_dated_post_needs_no_text(body):
 def test_one_meta_element_may_list_all_tags(content, link, tags):
     html = f'<article><h1>A walk</h1>{prose("hills")}<a rel="tag" href="/tag/a">{link}</a></article>'
     assert post(f'<meta property="article:tag" content="{content}">{html}').tags == tags
+
+
+def test_each_author_that_a_meta_tag_names_and_the_post_shows():
+    metas = "".join(f'<meta name="author" content="{name}">' for name in ("Ann Lee", "Bo Chen", "Blog 1"))
+    head = '<h1>A walk</h1><p class="author">Ann Lee </p><p class="author">Bo Chen </p>'
+    assert post(f"{metas}<article>{head}{prose('walk', 6)}</article>").author == "Ann Lee, Bo Chen"
