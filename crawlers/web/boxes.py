@@ -7,7 +7,9 @@ from typing import Literal
 
 from selectolax.lexbor import LexborNode
 
-_NAMES = frozenset({"sidebar", "topic", "aside", "admonition", "callout", "tip", "warning", "caution", "important"})
+_NAMES = frozenset(
+    {"sidebar", "sidebarblock", "topic", "aside", "admonition", "callout", "tip", "warning", "caution", "important"}
+)
 _OF_A_SITE = "nav, form, article, aside, iframe, [class*=widget]"
 _SECTION = re.compile(r"(?:^|\s)(?:section|sect\d|simplesect|chapter|appendix|preface|para|sectionbody)(?:$|\s)")
 _TEXT = frozenset({"p", "pre", "dl", "h1", "h2", "h3", "h4", "h5", "h6"})

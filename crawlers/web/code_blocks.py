@@ -8,16 +8,19 @@ from selectolax.lexbor import LexborNode
 
 from crawlers.web.clutter import ancestry
 from crawlers.web.parsing import select_once
+from crawlers.web.splicing import replace_with_html
 
 _LANGUAGE = re.compile(
     r"(?:^|\s)(?:(?:language|(?:mw-highlight-)?lang|highlight(?:-source)?|source)-|brush: ?|sourceCode "
     r"|code (?=\w+ literal-block))([\w+#]+)"
 )
-_OWN_LANGUAGE = re.compile(r"(?:^(?:code|file) (?!literal-block)|^(?=mermaid$))([\w+#]+)$")  # GeSHi, and diagrams
+_OWN_LANGUAGE = re.compile(r"^(?:code|file) (?!literal-block)([\w+#]+)$")  # GeSHi
 _FIGURES_LANGUAGE = re.compile(r"highlight ([\w+#]+)$")  # Hexo
 _NO_LANGUAGE = ("default", "none", "text", "plain", "plaintext", "fallback")
 _PARTS = "br, div, li, .ln, .lnt, .line-number, [style*=user-select], .diff"
 _NUMBER = re.compile(r"\s*\d+\s*")
+_MARKS = ".prompt, .jp-InputPrompt, .jp-OutputPrompt, pre a.code-annotation-anchor, dl[class*=code-annotation]"
+_PROMPT = re.compile(r"\s*(?:In|Out)?\s?\[[\d\s*]*\]:\s*")
 _SIGNS = {"add": "+", "remove": "-"}
 
 
@@ -43,6 +46,21 @@ def lines_of_code(block: LexborNode) -> str:
     return block.text().strip("\n").replace("\xa0", " ")
 
 
+def tidy_code_marks(root: LexborNode) -> None:
+    """A notebook's prompts go. The number of an annotation ends its line, and the annotations become a list."""
+    for mark in reversed(select_once(root, _MARKS)):
+        if mark.mem_id == root.mem_id:
+            continue
+        if mark.tag == "dl":
+            notes = "".join(f"<li>{note.inner_html}</li>" for note in mark.iter() if note.tag == "dd")
+            replace_with_html(mark, f"<ol>{notes}</ol>")
+        elif mark.tag == "a" and (line := mark.next) is not None and line.tag == "span":
+            line.insert_child(f" ({mark.text().strip()})")
+            mark.decompose(recursive=False)
+        elif mark.tag == "div" and _PROMPT.fullmatch(mark.text()):
+            mark.decompose(recursive=False)
+
+
 def _ends_a_line(part: LexborNode) -> bool:
     after = next(filter(None, (node.next for node in islice(ancestry(part), 3))), None)
     return after is not None and after.text().startswith("\n")
@@ -65,5 +83,6 @@ def _languages(block: LexborNode) -> Iterator[str]:
         if node.tag == "figure":
             yield from _FIGURES_LANGUAGE.findall(names)
         elif node.tag == "pre":
+            yield from {"mermaid"}.intersection(names.split())
             yield from _OWN_LANGUAGE.findall(names)
             yield from re.findall(r"^[\w+#]+$", node.attrs.get("data-language") or "")

@@ -6,8 +6,11 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawlers.web.about import language_of, language_of_words, published_on
 from crawlers.web.api_manuals import make_manual_plain
+from crawlers.web.code_blocks import tidy_code_marks
 from crawlers.web.files import FilePage
 from crawlers.web.footnotes import missing_footnotes
+from crawlers.web.formulas import has_typesetter, write_bare_formulas
+from crawlers.web.headline import remove_title_details
 from crawlers.web.mail import Message, message_of
 from crawlers.web.main_text import main_region
 from crawlers.web.markdown import markdown_of, to_markdown
@@ -20,7 +23,11 @@ from crawlers.web.widgets import make_plain
 __all__ = ["Content", "OwnText", "main_content", "own_text"]
 
 _OF_AN_ARTICLE = "meta[property^='article:'], [itemprop~=articleBody], .entry-content, .post-content, article time"
-_OF_A_MANUAL = "pre, code, tt, dl > dt, meta[name=generator i]:is([content*=doc i], [content^=doxygen i])"
+_OF_A_MANUAL = (
+    "pre, code, tt, dl > dt, meta[name=generator i]:is([content*=doc i], [content^=doxygen i]),"
+    " script[src*=documentation_options]"  # Sphinx names no generator.
+)
+_TABS_LIKE_A_MENU = "[role=tablist][class*=nav], nav[role=tablist], nav > [role=tablist]"
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +74,13 @@ def _is_manual(page: Page) -> bool:
 
 
 def _plain_region(tree: LexborHTMLParser) -> LexborNode | None:
+    if tree.css_first(_TABS_LIKE_A_MENU) is not None and (body := (tree := tree.clone()).body) is not None:
+        make_plain(body)  # The labels would be gone with the menus before their panels got them.
     if (region := own_region(tree, make_plain)) is not None:
+        if has_typesetter(tree):
+            write_bare_formulas(region)
+        tidy_code_marks(region)
+        remove_title_details(region)
         make_manual_plain(region)
         remove_neighbour_links(region)
     return region

@@ -12,6 +12,7 @@ from crawlers.web.urls import resolve
 TITLE_SEPARATOR = re.compile(r" [|–—·•»-] | :: ")
 _MARKS = " |–—·•»-:/~"
 _AROUND = re.compile(r"(?:^|\s)(?:site[_-]?)?(?:header|banner|masthead|branding|sidebar)(?:$|\s)", re.IGNORECASE)
+_DETAILS = re.compile(r"(?:^|[\s_-])(?:meta|categories)(?:$|[\s_-])")
 _FOOTER = re.compile(r"(?:^|\s)(?:site[_-]?)?footer(?:$|\s)", re.IGNORECASE)
 
 
@@ -74,6 +75,16 @@ def _place(heading: LexborNode) -> Literal["content", "around", "footer"] | None
         elif node.tag in ("header", "aside", "nav") or _AROUND.search(names):
             place = place if place == "footer" else "around"
     return place
+
+
+def remove_title_details(region: LexborNode) -> None:
+    """The authors, dates and categories in the header that holds the title. Its subtitle and abstract stay."""
+    above = list(ancestry(region.css_first("h1")))
+    if (header := next((node for node in above if node.tag == "header"), None)) is not None:
+        needed = {node.mem_id for node in above}
+        for node in reversed(header.css("div[class]")):
+            if node.mem_id not in needed and _DETAILS.search(node.attrs.get("class") or ""):
+                node.decompose(recursive=False)
 
 
 def link_of(heading: LexborNode, page: Page) -> str | None:

@@ -15,6 +15,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from crawlers.web.blocks import Block, blocks_of
 from crawlers.web.byline_text import bylines_around, is_bare_date
 from crawlers.web.clutter import BODIES, BOX, ancestry, is_declared, remove_clutter, remove_unseen
+from crawlers.web.code_blocks import tidy_code_marks
+from crawlers.web.formulas import has_typesetter, write_bare_formulas
 from crawlers.web.headline import find_headline
 from crawlers.web.lxml_tree import parse_tree
 from crawlers.web.page import Page
@@ -28,10 +30,16 @@ warnings.filterwarnings("ignore", "SOCKS support in urllib3")  # from loading tr
 _NO_LETTERS = re.compile(r"\W+")
 _ABOUT_THE_TEXT = re.compile(
     r"(?:^|[\s_-])(?:by-?line|dateline|meta|metadata|author|date|timestamp|published|tags|tag-?list|post-terms|credits?"
-    r"|copyright|posted-on|print-(?:header|only)|kicker|gallery|slideshow|carousel)(?:$|[\s_-])",
+    r"|categories|copyright|posted-on|print-(?:header|only)|kicker|gallery|slideshow|carousel)(?:$|[\s_-])",
     re.IGNORECASE,
 )
-_CAPTION = "figcaption, [class*=caption i]"
+_CAPTION = "figcaption, [class*=caption i]:not(table)"
+"""A table's class may say where its caption stands."""
+_NUMBERED = re.compile(r"(?:[^\W\d]{1,12}\s?\d+(?:[.-]\d+)*[.:]|[^\W\d]{1,4}\.\s?\d+(?:[.-]\d+)*)\s")
+_PARTS_OF_A_TEXT = (
+    ".line-block, .line-block > .line, .column-margin, .csl-entry, [role=doc-biblioentry], div[class*=callout-title]"
+)
+"""Verses, remarks in the margin, the entries of a bibliography and the titles of notes."""
 _ADVERTISEMENT = re.compile(
     r"\W*(?:advertisement|sponsored|anzeige|werbung|publicité|publicidade?|pubblicità|реклама|广告|広告"
     r"|(?:story|article) continues below.{0,20}|continue reading.{0,25})\W*",
@@ -44,6 +52,8 @@ _CREDIT = re.compile(r"©|\b(?:photo|foto|image|credit|source)s?(?: by|:)|getty|
 _STRUCTURE = {"pre", "li", "tr", "dd", "dt", "blockquote", "h2", "h3", "h4", "h5", "h6"}
 _PARAGRAPHS = {"p", "ul", "ol", "dl", *_STRUCTURE} - {"tr"}
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
+_HOLDS_WORDS = "a, p, li, ul, ol, h1, h2, h3, h4, h5, h6, time, b, i:not([title], .checklist i), em, strong"
+"""These go when they are empty. An icon may stand for a note's label or a task's box."""
 _WRITTEN = "data-forage-body"
 _SENTENCE_ENDS = tuple('.!?:"”。')
 _KEY = 60
@@ -82,6 +92,9 @@ def _find(page: Page) -> Region:
     if (root := tree.body) is None:
         return Region(tree, None, None, "", "")
     make_plain(root)
+    if has_typesetter(tree):
+        write_bare_formulas(root)
+    tidy_code_marks(root)
     remove_unseen(tree)
     heading = find_headline(root, page)
     remove_clutter(root, heading)
@@ -241,6 +254,8 @@ def _trim(body: LexborNode, title: str, letters: str, host: str) -> None:
         for node in body.css(f"[{_WRITTEN}]")
         for inner in node.css(f"[{_WRITTEN}], p, pre, li, tr, h2, h3, h4")
     }
+    written |= {node.mem_id for node in body.css(_PARTS_OF_A_TEXT)}
+    numbered = {inner.mem_id for node in body.css("figcaption") if _is_numbered(node) for inner in node.css("*")}
     held = [found.holds(block) for block in blocks]
     kept = []
     for block, is_found in zip(blocks, held, strict=True):
@@ -248,7 +263,7 @@ def _trim(body: LexborNode, title: str, letters: str, host: str) -> None:
         if (tag in _HEADINGS and _letters(block.text) == title) or _ADVERTISEMENT.fullmatch(block.text[:100]):
             keep = False
         elif block.owner.mem_id in captions:
-            keep = _is_authors_caption(block)
+            keep = block.owner.mem_id in numbered or _is_authors_caption(block)
         elif tag == "pre":
             keep = True
         elif block.linked > 0.5 * length and _POINTER.match(block.text):
@@ -282,7 +297,7 @@ def _trim(body: LexborNode, title: str, letters: str, host: str) -> None:
     dropped = [block for at, block in enumerate(blocks) if not (first <= at <= last and kept[at])]
     for node in (node for block in dropped for node in block.nodes):
         node.decompose()
-    for node in reversed(body.css("a, p, li, ul, ol, h1, h2, h3, h4, h5, h6, time, b, i, em, strong")):
+    for node in reversed(body.css(_HOLDS_WORDS)):
         if not _is(node, body) and not node.text() and node.css_first("img") is None:
             node.decompose()
 
@@ -300,6 +315,12 @@ def _is_authors_caption(block: Block) -> bool:
     names = _classes(block.owner)
     is_plain = all(name.startswith(("wp-", "tr-")) for name in names) and (names or block.owner.tag == "figcaption")
     return bool(is_plain) and block.owner.css_first("span, cite, small") is None and not _CREDIT.search(block.text)
+
+
+def _is_numbered(caption: LexborNode) -> bool:
+    """The text refers to "Figure 2", so that caption is the author's whatever its frame."""
+    words = caption.text().strip()
+    return _NUMBERED.match(words) is not None and not _CREDIT.search(words)
 
 
 def _leads_away(block: Block) -> bool:

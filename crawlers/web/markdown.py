@@ -5,15 +5,20 @@ from html import escape
 
 from selectolax.lexbor import LexborNode
 
+from crawlers.web.admonitions import unfold_admonitions
 from crawlers.web.code_blocks import language_of_code, lines_of_code, remove_label
 from crawlers.web.formulas import FORMULA
 from crawlers.web.parsing import parse_html
 from crawlers.web.raised_text import write_raised_text
 from crawlers.web.row_spans import is_mostly_gaps, repeat_spanning_cells
 from crawlers.web.splicing import replace_with_html
+from crawlers.web.task_lists import write_task_boxes
 from crawlers.web.urls import resolve
 
 _UNREAD = "input, label, object, embed, video, audio, canvas, map, [aria-hidden=true], .linenos, .lineno, .gutter"
+_SPOKEN = ":is(.sr-only, .screen-reader-only, .visually-hidden):not(pre *, code *)"
+"""Words for a screen reader need no space on the screen, and so often have none after them."""
+_NOTE_LABELS = ":is([role=doc-footnote], [role=doc-biblioentry]) > span.label"
 _PERMALINKS = frozenset({"¶", "#", "§", "🔗", "[source]", "[edit]"})
 _WITHIN_PAGE = re.compile(r"[\u200b↑^]|↩[\ufe0e\ufe0f]?\d*")
 """The text of a link that marks a heading, or leads back from a footnote."""
@@ -81,11 +86,12 @@ def _resolve_addresses(region: LexborNode, base_url: str | None) -> None:
 
 
 def _tidy(region: LexborNode) -> None:
-    for node in reversed(region.css(f"[{FORMULA}], li input[type=checkbox][disabled]")):
-        if node.tag != "input":
-            node.inner_html = escape(node.text().replace("\\", _BACKSLASH))
-        elif (parent := node.parent) is not None:  # an item of a task list
-            (parent if parent.tag == "label" else node).insert_before("[x] " if "checked" in node.attrs else "[ ] ")
+    for node in reversed(region.css(f"[{FORMULA}]")):
+        node.inner_html = escape(node.text().replace("\\", _BACKSLASH))
+    write_task_boxes(region)
+    unfold_admonitions(region)
+    for label in region.css(_SPOKEN):
+        label.insert_after(" ")
     for node in reversed(region.css(_UNREAD)):
         if node.mem_id != region.mem_id:
             node.decompose(recursive=False)
@@ -105,6 +111,7 @@ def _tidy(region: LexborNode) -> None:
         else:
             _give_header(table)
     _loosen(region)
+    _join_note_labels(region)
     for literal in region.css("span.literal:not(code *, pre *)"):  # Docutils
         replace_with_html(literal, f"<code>{escape(literal.text())}</code>")
     for term in region.css("dt"):
@@ -120,8 +127,21 @@ def _loosen(region: LexborNode) -> None:
         replace_with_html(summary, f"<div>{summary.inner_html}</div>")
     for items in reversed(region.css(f"ul:has(> li > section > :is({_HEADINGS}))")):
         replace_with_html(items, f"<div>{''.join(f'<div>{item.inner_html}</div>' for item in items.iter())}</div>")
+    for caption in reversed(region.css("figcaption:has(> p ~ :is(p, div))")):  # Italics cannot span paragraphs.
+        replace_with_html(caption, f"<div>{caption.inner_html}</div>")
     for node in reversed(region.css("li dl")):
         replace_with_html(node, f"<div>{''.join(f'<p>{part.inner_html}</p>' for part in node.iter())}</div>")
+
+
+def _join_note_labels(region: LexborNode) -> None:
+    """The number of a note stands on the line of its first paragraph."""
+    for first in region.css(f"{_NOTE_LABELS} + p"):
+        label = first.prev
+        while label is not None and not label.is_element_node:
+            label = label.prev
+        if label is not None and (start := first.first_child) is not None:
+            start.insert_before(f"{label.text().strip()} ")
+            label.decompose(recursive=False)
 
 
 def _is_layout(table: LexborNode) -> bool:
@@ -130,6 +150,7 @@ def _is_layout(table: LexborNode) -> bool:
     return (
         is_single
         or table.attrs.get("role") == "presentation"
+        or table.attrs.get("class") == "hlist"  # Sphinx's list in columns
         or len(table.css(f"table, pre, li ~ li ~ li ~ li, {_HEADINGS}")) > 1
     )
 
