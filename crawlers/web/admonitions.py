@@ -1,4 +1,4 @@
-"""Notes and warnings that a page lays out as a table, with a label or an icon in the first cell."""
+"""Notes and warnings as a label with paragraphs under it, also where a page lays them out as a table."""
 
 from html import escape
 
@@ -8,9 +8,13 @@ from crawlers.web.parsing import select_once
 from crawlers.web.splicing import replace_with_html
 
 _TABLES = "[class*=admonition] > table"
+_TITLES = "aside[aria-label] > p[aria-hidden]"
+"""These are hidden from a screen reader only because it is given the same words as a label."""
 
 
 def unfold_admonitions(region: LexborNode) -> None:
+    for title in region.css(_TITLES):
+        del title.attrs["aria-hidden"]
     for table in reversed(select_once(region, _TABLES)):
         rows = [row for group in table.iter() for row in group.iter()]
         cells = list(rows[0].iter()) if len(rows) == 1 else []

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Literal
 
 from selectolax.lexbor import LexborNode
@@ -10,6 +10,7 @@ from selectolax.lexbor import LexborNode
 _NAMES = frozenset(
     {"sidebar", "sidebarblock", "topic", "aside", "admonition", "callout", "tip", "warning", "caution", "important"}
 )
+_ADMONITION = re.compile(r"[_-](?:note|tip|caution|danger|warning|important)(?:$|\s)")
 _OF_A_SITE = "nav, form, article, aside, iframe, [class*=widget]"
 _SECTION = re.compile(r"(?:^|\s)(?:section|sect\d|simplesect|chapter|appendix|preface|para|sectionbody)(?:$|\s)")
 _TEXT = frozenset({"p", "pre", "dl", "h1", "h2", "h3", "h4", "h5", "h6"})
@@ -22,18 +23,28 @@ def is_text_box(node: LexborNode) -> bool:
     attributes = node.attributes
     names = (attributes.get("class") or "").split()
     is_named = not _NAMES.isdisjoint(names) or (node.tag == "aside" and not names)
-    if not is_named or "hidden" in attributes or attributes.get("role") == "navigation":
+    is_admonition = node.tag == "aside" and _ADMONITION.search(attributes.get("class") or "") is not None
+    if not (is_named or is_admonition) or "hidden" in attributes or attributes.get("role") == "navigation":
         return False
-    if (parent := node.parent) is None or not any(map(_is_text, _siblings(node, "prev"))):
-        return False
-    is_in_section = parent.tag in ("section", "li", "dd") or _SECTION.search(parent.attrs.get("class") or "")
-    if not is_in_section and not any(map(_is_text, _siblings(node, "next"))):
+    if not (_is_beside_text(node) if is_admonition else _is_amid_text(node)):
         return False
     parts = [part for part in node.css(f"a[href], {_OF_A_SITE}") if part.mem_id != node.mem_id]
     if any(part.tag != "a" for part in parts):
         return False
     linked = sum(_length(link.text()) for link in parts)
-    return _length(node.text()) - linked > max(linked, _MIN_TEXT)
+    return _length(node.text()) - linked > max(linked, 0 if is_admonition else _MIN_TEXT)
+
+
+def _is_beside_text(node: LexborNode) -> bool:
+    """A box that is named for its kind, such as a tip, may open or end the text."""
+    return any(map(_is_text, chain(_siblings(node, "prev"), _siblings(node, "next"))))
+
+
+def _is_amid_text(node: LexborNode) -> bool:
+    if (parent := node.parent) is None or not any(map(_is_text, _siblings(node, "prev"))):
+        return False
+    is_in_section = parent.tag in ("section", "li", "dd") or _SECTION.search(parent.attrs.get("class") or "")
+    return bool(is_in_section) or any(map(_is_text, _siblings(node, "next")))
 
 
 def _siblings(node: LexborNode, way: Literal["prev", "next"]) -> Iterator[LexborNode]:

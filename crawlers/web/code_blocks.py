@@ -21,7 +21,7 @@ _PARTS = "br, div, li, .ln, .lnt, .line-number, [style*=user-select], .diff"
 _NUMBER = re.compile(r"\s*\d+\s*")
 _MARKS = ".prompt, .jp-InputPrompt, .jp-OutputPrompt, pre a.code-annotation-anchor, dl[class*=code-annotation]"
 _PROMPT = re.compile(r"\s*(?:In|Out)?\s?\[[\d\s*]*\]:\s*")
-_SIGNS = {"add": "+", "remove": "-"}
+_SIGNS = {"add": "+", "remove": "-", "ins": "+", "del": "-"}
 
 
 def language_of_code(block: LexborNode) -> str | None:
@@ -39,6 +39,9 @@ def lines_of_code(block: LexborNode) -> str:
         elif "diff" in names and "line" in names:  # Shiki leaves the signs to a style sheet.
             part.insert_before("".join(_SIGNS.get(name, "") for name in names))
         elif part.tag in ("div", "li") and "ln" not in names:
+            sign = "".join(_SIGNS.get(name, "") for name in names)  # So does Expressive Code.
+            if sign and not part.text().startswith(sign):
+                part.insert_before(sign)
             if "\n" not in part.text() and not _ends_a_line(part):
                 part.insert_child("\n")
         elif "diff" not in names and _NUMBER.fullmatch(part.text()):
@@ -63,7 +66,7 @@ def tidy_code_marks(root: LexborNode) -> None:
 
 def _ends_a_line(part: LexborNode) -> bool:
     after = next(filter(None, (node.next for node in islice(ancestry(part), 3))), None)
-    return after is not None and after.text().startswith("\n")
+    return after is not None and after.tag not in ("div", "li") and after.text().startswith("\n")
 
 
 def remove_label(block: LexborNode, language: str) -> None:

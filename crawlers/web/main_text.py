@@ -37,9 +37,10 @@ _CAPTION = "figcaption, [class*=caption i]:not(table)"
 """A table's class may say where its caption stands."""
 _NUMBERED = re.compile(r"(?:[^\W\d]{1,12}\s?\d+(?:[.-]\d+)*[.:]|[^\W\d]{1,4}\.\s?\d+(?:[.-]\d+)*)\s")
 _PARTS_OF_A_TEXT = (
-    ".line-block, .line-block > .line, .column-margin, .csl-entry, [role=doc-biblioentry], div[class*=callout-title]"
+    ".line-block, .line-block > .line, .column-margin, .csl-entry, [role=doc-biblioentry], div[class*=callout-title],"
+    " [role=tabpanel]"
 )
-"""Verses, remarks in the margin, the entries of a bibliography and the titles of notes."""
+"""Verses, remarks in the margin, the entries of a bibliography, the titles of notes, and tabs."""
 _ADVERTISEMENT = re.compile(
     r"\W*(?:advertisement|sponsored|anzeige|werbung|publicité|publicidade?|pubblicità|реклама|广告|広告"
     r"|(?:story|article) continues below.{0,20}|continue reading.{0,25})\W*",

@@ -12,12 +12,11 @@ from crawlers.web.parsing import parse_html
 from crawlers.web.raised_text import write_raised_text
 from crawlers.web.row_spans import is_mostly_gaps, repeat_spanning_cells
 from crawlers.web.splicing import replace_with_html
+from crawlers.web.spoken_words import tidy_spoken_words
 from crawlers.web.task_lists import write_task_boxes
 from crawlers.web.urls import resolve
 
 _UNREAD = "input, label, object, embed, video, audio, canvas, map, [aria-hidden=true], .linenos, .lineno, .gutter"
-_SPOKEN = ":is(.sr-only, .screen-reader-only, .visually-hidden):not(pre *, code *)"
-"""Words for a screen reader need no space on the screen, and so often have none after them."""
 _NOTE_LABELS = ":is([role=doc-footnote], [role=doc-biblioentry]) > span.label"
 _PERMALINKS = frozenset({"¶", "#", "§", "🔗", "[source]", "[edit]"})
 _WITHIN_PAGE = re.compile(r"[\u200b↑^]|↩[\ufe0e\ufe0f]?\d*")
@@ -43,6 +42,7 @@ def markdown_of(region: LexborNode, base_url: str | None = None) -> str:
     """Changes the region."""
     from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
 
+    tidy_spoken_words(region)
     _resolve_addresses(region, base_url)
     _tidy(region)
     options = ConversionOptions(
@@ -90,8 +90,9 @@ def _tidy(region: LexborNode) -> None:
         node.inner_html = escape(node.text().replace("\\", _BACKSLASH))
     write_task_boxes(region)
     unfold_admonitions(region)
-    for label in region.css(_SPOKEN):
-        label.insert_after(" ")
+    for strip in reversed(region.css("ul[role=tablist]")):  # Its labels have gone to their panels.
+        if not strip.text().strip():
+            strip.decompose(recursive=False)
     for node in reversed(region.css(_UNREAD)):
         if node.mem_id != region.mem_id:
             node.decompose(recursive=False)

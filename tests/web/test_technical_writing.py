@@ -139,3 +139,36 @@ def test_the_details_under_a_manuals_title_go():
     details = "<div class=post-categories><div>birds</div></div><div class=title-meta><div>Author</div>Ann</div>"
     html = f"{MANUAL}<main><header><h1>Gannets</h1><p>A short life</p>{details}</header><p>{FIRST}</p></main>"
     assert main_content(Page(URL, html)).markdown == f"# Gannets\n\nA short life\n\n{FIRST}"
+
+
+@pytest.mark.parametrize("head", [ARTICLE, MANUAL], ids=["article", "manual"])
+def test_a_short_aside_that_is_named_for_its_kind_may_open_or_end_the_text(head):
+    box = '<aside aria-label={0} class="box box--{1}"><p aria-hidden=true>{0}</p><div><p>{2}</p></div></aside>'.format
+    body = f"{box('Danger', 'danger', 'It is steep.')}<p>{FIRST}</p><p>{SECOND}</p>{box('Tip', 'tip', 'Go in May.')}"
+    html = f"{head}<main><h1>Gannets</h1><div class=post-content>{body}</div></main>"
+    wanted = ["# Gannets", "Danger", "It is steep.", FIRST, SECOND, "Tip", "Go in May."]
+    assert main_content(Page(URL, html)).markdown.split("\n\n") == wanted
+
+
+def test_an_aside_beside_the_text_goes_whatever_its_name():
+    aside = "<aside class=site-warning><p>This version of the site is no longer kept up.</p></aside>"
+    html = f"{MANUAL}{aside}<div><h1>Gannets</h1><p>{FIRST}</p><p>{SECOND}</p></div>"
+    assert main_content(Page(URL, html)).markdown == f"# Gannets\n\n{FIRST}\n\n{SECOND}"
+
+
+def test_spoken_descriptions_of_anchors_and_frames_go(middle):
+    heading = "<div><h2>Diving</h2><a href=#diving><span class=sr-only>Link to Diving</span></a></div>"
+    code = "<figure><figcaption><span class=sr-only>A terminal</span></figcaption><pre>dive</pre></figure>"
+    assert middle(heading + code) == "## Diving\n\n```\ndive\n```"
+
+
+def test_a_list_of_tabs_leaves_no_empty_items(middle):
+    strip = "<ul role=tablist> <li> <a role=tab>Adult</a> </li><li> <a role=tab>Chick</a> </li></ul>"
+    panels = "<div role=tabpanel>White.</div><div role=tabpanel>Grey.</div>"
+    assert middle(f"<div>{strip}{panels}</div>") == "**Adult**\n\nWhite.\n\n**Chick**\n\nGrey."
+
+
+def test_lines_of_code_in_boxes_keep_their_signs_and_empty_lines(middle):
+    lines = [("", "fly()"), ("", "\n"), ("del", "swim()"), ("ins", "dive()"), ("add", "+eat()")]
+    code = "".join(f'<div class="row {name}"><div>{line}</div></div>' for name, line in lines)
+    assert middle(f"<pre><code>{code}</code></pre>") == "```\nfly()\n\n-swim()\n+dive()\n+eat()\n```"
