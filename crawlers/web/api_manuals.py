@@ -19,6 +19,9 @@ _CODE_BLOCKS = "div.fragment:has(> div.line)"
 _SIGNATURES = "div.memproto, div.member-signature, div.type-signature, dl.def > dt[id^=index-], dt.deftypefn, dt.deffn"
 _GRIDS = "div.summary-table"
 _ANY = f"{_CONTROLS}, {_TITLE}, {_CODE_BLOCKS}, {_SIGNATURES}, {_GRIDS}"
+_NO_PROSE = "a, nav, script, style, noscript, template, svg, select"
+_LONGEST_BANNER = 60
+"""With more words outside links, what stands above the title area is content."""
 
 
 def make_manual_plain(root: LexborNode) -> None:
@@ -49,12 +52,26 @@ def doxygen_banners(top: LexborNode) -> list[LexborNode]:
     """If this is the element that opens Doxygen's page: its title area, and what the site's template puts before it."""
     if top.id != "top" or not (banners := [node for node in top.iter() if node.id == "titlearea"]):
         return []
-    node = top.prev
-    while node is not None and not (node.is_element_node and node.id == "top"):
+    if any(area.css_first("h1") is not None for area in banners):
+        return []  # Doxygen writes no heading there.
+    node, words = top.prev, 0
+    while node is not None:
         if node.is_element_node:
+            words += _unlinked_words(node)
+            if node.id == "top" or words > _LONGEST_BANNER:
+                return []
             banners.append(node)
         node = node.prev
     return banners
+
+
+def _unlinked_words(node: LexborNode) -> int:
+    copy = node.clone()
+    for part in reversed(copy.css(_NO_PROSE)):
+        if part.mem_id == copy.mem_id:
+            return 0
+        part.decompose(recursive=False)
+    return len(copy.text(separator=" ").split())
 
 
 def _within(root: LexborNode, selector: str) -> list[LexborNode]:

@@ -1,6 +1,7 @@
 """What a site's template puts above every page of Doxygen's."""
 
 from crawlers.web.content import main_content
+from crawlers.web.own_text import own_text
 from crawlers.web.page import Page
 
 HTML = """<meta name=generator content="Doxygen 1.9.4"><body>
@@ -17,3 +18,14 @@ def test_the_markdown_has_no_banner():
 
 def test_the_text_has_no_banner():
     assert main_content(Page("http://a.test/nest.html", HTML)).text == f"The Nest class\n{SAID}"
+
+
+def test_an_article_above_the_title_area_is_no_banner():
+    html = f"<code>x</code>{f'<p>{SAID}</p>' * 8}<div id=top><div id=titlearea>Cliffs</div></div><p>The end</p>"
+    content = main_content(Page("http://a.test/nest.html", html))
+    assert (content.text.count(SAID), content.markdown.count(SAID)) == (8, 8)
+
+
+def test_a_title_area_with_the_headline_is_no_banner():
+    html = f"<div id=top><div id=titlearea><h1>Nests</h1></div></div><p>{SAID}</p>"
+    assert own_text(Page("http://a.test/nest.html", html)).text == f"Nests\n{SAID}"
