@@ -23,6 +23,8 @@ _BINARY = re.compile(
 )
 # Where a name with such an ending is usually a page about the file. A wrong guess here costs one request.
 _ABOUT_A_FILE = re.compile(r"/(?:wiki|tags?|topics?|category|packages?|projects?|search)/[^/]*$|/blob/|(?::|%3A)[^/]*$")
+_SOURCES = "/_sources/"
+"""Sphinx keeps a text file there for each page, from which it made that page."""
 _SCRIPTED = re.compile(r"""location(?:\.href)?\s*=\s*(["'])([^"']+)""")
 _REFRESH = re.compile(r"""\s*[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
 _NO_PATH = re.compile(r"(?:[a-zA-Z\s]+:)?\s*(?:[?#]|$)")
@@ -173,6 +175,8 @@ def find_links(
         if target is None or target[0] == own_url:
             continue
         url, rule = target
+        if rule == rules.COPY and _SOURCES in own_url:  # The crawl was sent to the sources.
+            rule = None
         if rule and not (to_pdfs and rule == rules.FILE_TYPE and url.partition("?")[0].lower().endswith(".pdf")):
             others.append((url, rule))
         else:
@@ -223,6 +227,8 @@ def _judged(url: str) -> _Target:
     if len(url) > MAX_URL_LENGTH:
         return url, rules.URL_LENGTH
     path = url.partition("?")[0]
+    if path.endswith(".txt") and _SOURCES in path:
+        return url, rules.COPY
     is_file = _BINARY.fullmatch(path, max(path.rfind("."), 0)) and not _ABOUT_A_FILE.search(path, path.index("/", 8))
     return url, rules.FILE_TYPE if is_file else None
 

@@ -34,8 +34,10 @@ _CLUTTER = re.compile(
     r"|(?:^|\s)(?:(?:site|top)[_-])?banner(?:$|\s)",
     re.IGNORECASE,
 )
-_STATE = re.compile(rf"\b(?:tag|category|no|show|hide)-\S+|\bcomments[\w-]*__\S+|{COMPANY}")
-"""Also the parts of a list of comments, which stay if the list does, as in a forum."""
+_STATE = re.compile(
+    rf"\b(?:tag|category|no|show|hide)-\S+|\bcomments[\w-]*__\S+|\b(?:card|blockquote)-footer|{COMPANY}"
+)
+"""Also the parts of a card, a quotation or a list of comments, which stay if that does, as in a forum."""
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _BLOCK = re.compile(
     r"</?(?:p|div|li|br|t[rdh]|d[dtl]|h[1-6r]|[uo]l|pre|table|section|article|blockquote|header|footer|aside|nav|main"

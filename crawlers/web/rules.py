@@ -44,7 +44,7 @@ EXPLANATIONS = {
     URL_LENGTH: f"It is longer than 2,083 characters. {_AS_START}",
     TRAP: f"It lies in a URL space that went on and on and brought nothing new. {_AS_START}",
     COPY: (
-        "It shows the same content as another address that was stored. "
+        "It shows the same content as another address, or is the source from which a page was made. "
         f"To store it, name it alone in start_urls, {_ANEW}."
     ),
     ACTION_LINK: f"Requesting it would do something on the server, such as fill a cart or log out. {_AS_START}",

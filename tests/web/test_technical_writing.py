@@ -3,6 +3,7 @@
 import pytest
 
 from crawlers.web.content import main_content
+from crawlers.web.own_text import own_text
 from crawlers.web.page import Page
 
 URL = "http://example.org/gannets"
@@ -172,3 +173,18 @@ def test_lines_of_code_in_boxes_keep_their_signs_and_empty_lines(middle):
     lines = [("", "fly()"), ("", "\n"), ("del", "swim()"), ("ins", "dive()"), ("add", "+eat()")]
     code = "".join(f'<div class="row {name}"><div>{line}</div></div>' for name, line in lines)
     assert middle(f"<pre><code>{code}</code></pre>") == "```\nfly()\n\n-swim()\n+dive()\n+eat()\n```"
+
+
+def test_the_source_of_a_sphinx_page_is_a_copy_unless_the_sources_are_being_crawled():
+    html = '<a href="/_sources/guide.rst.txt">Show source</a> <a href="/notes.txt">Notes</a>'
+    page, listing = Page("http://a.test/guide.html", html), Page("http://a.test/_sources/", html)
+    assert [link.url for link in page.links] == ["http://a.test/notes.txt"]
+    assert page.other_links == [("http://a.test/_sources/guide.rst.txt", "copy")]
+    assert (len(listing.links), listing.other_links) == (2, [])
+
+
+def test_the_footer_of_a_card_or_quotation_is_the_pages_own():
+    html = """<main><h1>Nests</h1><div class="sd-card"><p>One egg.</p>
+    <div class="sd-card-footer docutils">Seen in May.</div>
+    </div><p class="blockquote-footer">The warden</p><div class="page-footer">Imprint</div></main>"""
+    assert own_text(Page("http://a.test/", html)).text == "Nests\nOne egg.\nSeen in May.\nThe warden"
