@@ -8,6 +8,7 @@ import pytest
 from scrapy.settings import Settings
 
 from crawlers.errors import InputError
+from crawlers.middlewares.browser.polls import Polls, Question
 from crawlers.middlewares.render import check_installed
 from tests.catalog.pages import links, product
 from tests.support.server import Reply, redirect
@@ -120,6 +121,7 @@ def test_a_page_that_never_settles(serve, crawl):
     assert [item["text"] for item in run.items()] == ["Text"], run.output
     assert {row["url"]: row["reason"].partition(":")[0] for row in run.failed()} == {
         f"{site.url}/loop": "render timed out",
+        f"{site.url}/waits": "rendered in part",
         f"{site.url}/slow.js": "not loaded for rendering",
     }
 
@@ -140,10 +142,6 @@ if (location.hash == "#/reefs") {
 } else {
   main.innerHTML = `${words(location.hash)}<ul></ul><div id=end>.</div>`;
   let batch = 0;
-  if (location.hash) (function keepBusy() {
-    for (const start = performance.now(); performance.now() - start < 18;);
-    requestAnimationFrame(keepBusy);
-  })();
   if (location.hash) new IntersectionObserver(([end]) => end.isIntersecting && batch < 3 && fetch(`/batch/${++batch}`)
     .then(answer => answer.text()).then(html => main.querySelector("ul").innerHTML = html)).observe(end);
 }</script>"""
@@ -176,6 +174,48 @@ def test_links_that_the_next_batch_replaces_at_once_are_kept(serve, crawl):
     run = crawl("RelevanceSpider", start_urls=site.url, keywords="reef", render=1)
     assert {"/found/1", "/found/2", "/found/3"} <= set(site.log), run.output
     assert "rendered in part" not in str(run.failed())
+
+
+RESTLESS = {
+    "reopened": """const request = new XMLHttpRequest();
+      for (const url of ["/ping?a", "/ping?b"]) { request.open("GET", url); request.send(); }
+      request.open("GET", "/never-sent"); new Response(new ReadableStream()).text()""",
+    "polls": """(async function poll() {
+      await (await fetch(`/ping?_=${Date.now()}`)).text(); setTimeout(poll, 200); })()""",
+    "ticks": """setInterval(() => document.querySelector("b").innerHTML = `<a href="#${Math.random()}">ad</a>`, 100)""",
+}
+
+
+def test_what_never_ends_does_not_hold_a_page_up(serve, crawl):
+    page = """<p>The reef has many fish.</p><b></b><ul></ul><script>addEventListener("scroll", () =>
+      document.querySelector("ul").innerHTML = `<a href="/found${location.pathname}">reef</a>`, {once: true});"""
+    pages = {f"/{name}": f"{page}{code}</script>" for name, code in RESTLESS.items()}
+    site = serve(lambda hit: f"{len(site.hits)} viewers" if hit.path.startswith("/ping") else pages.get(hit.path))
+    starts = " ".join(site.url + path for path in pages)
+    run = crawl("RelevanceSpider", start_urls=starts, keywords="reef", render=1, settings={"RENDER_WAIT": 0.4})
+    assert {row["url"]: row["reason"].partition(":")[0] for row in run.failed()} == {
+        f"{site.url}/found/{name}": "HTTP 404 Not Found" for name in RESTLESS
+    }, run.output
+
+
+@pytest.mark.parametrize(
+    ("url", "answers", "is_prompted", "is_poll"),
+    [
+        ("/ping?_=170000000000{}", ["9 viewers", "10 viewers", "8 viewers"], False, True),
+        ("/ping?r=0.123456789{}", ["", "", ""], False, True),
+        ("/list?page={}", ["item 1", "item 2", "item 3"], False, False),
+        ("/list?before=170000000{}", ["cod", "eel", "ray"], False, False),
+        ("/next", ["item 1", "item 2", "item 3"], True, False),
+        ("/job", ["busy", "busy", "busy", "done"], False, False),
+    ],
+)
+def test_what_is_a_poll(url, answers, is_prompted, is_poll):
+    polls = Polls()
+    for number, answer in enumerate(answers):
+        if is_prompted:
+            polls.prompt()
+        polls.note(Question.of(url.format(number)), answer.encode())
+    assert (Question.of(url.format(9)) in polls, polls.has_url(url.format(9))) == (is_poll, is_poll)
 
 
 def test_a_load_more_button_is_pressed_until_it_goes(serve, crawl):

@@ -1,30 +1,48 @@
 // Runs in each page before its own scripts. LONGEST is the longest timer that is waited for, in milliseconds.
 (() => {
-  const waiting = new Set(), set = window.setTimeout, clear = window.clearTimeout;
+  const waiting = new Map(), set = window.setTimeout, clear = window.clearTimeout;
   window.setTimeout = (work, delay, ...rest) => {
     const id = set(work, delay, ...rest);
-    if (!(delay > LONGEST)) { waiting.add(id); set(() => waiting.delete(id), delay); }
+    if (!(delay > LONGEST)) { waiting.set(id, [work, delay]); set(() => waiting.delete(id), delay); }
     return id;
   };
   window.clearTimeout = id => { waiting.delete(id); clear(id); };
+  // A timer that still runs when the page has come to rest probably sets itself again for ever, as a clock's does.
+  const endless = new Set(), source = Function.prototype.toString;
+  const timers = () => [...waiting.values()]
+    .map(([work, delay]) => `${Number(delay)} ${typeof work == "function" ? source.call(work) : ""}`);
+  const rested = () => { for (const timer of timers()) endless.add(timer); };
 
   // On a busy machine, Forage hears of a request late, and the page reads the response late. Only the page knows of both.
-  let open = 0;
-  const close = () => { open -= 1; };
-  for (const [owner, name] of [[window, "fetch"], [Response.prototype, "text"], [Response.prototype, "json"]]) {
-    owner[name] = new Proxy(owner[name], {apply(...call) {
-      const result = Reflect.apply(...call);
-      open += 1;
-      result.then(close, close);
-      return result;
-    }});
-  }
-  XMLHttpRequest.prototype.send = new Proxy(XMLHttpRequest.prototype.send, {apply(send, request, body) {
-    send.apply(request, body);
-    if (request.readyState != XMLHttpRequest.OPENED) return;
-    open += 1;
-    request.addEventListener("loadend", close, {once: true});
+  const open = new Map(), then = Promise.prototype.then, Address = URL;
+  const absolute = url => { try { return new Address(url, document.baseURI).href; } catch { return ""; } };
+  const after = (owner, name, note) => owner[name] = new Proxy(owner[name], {apply(method, target, values) {
+    const result = Reflect.apply(method, target, values);
+    note(target, values, result);
+    return result;
   }});
+  const watch = (promise, url) => {
+    const close = () => open.delete(promise);
+    open.set(promise, url);
+    then.call(promise, close, close);
+  };
+  after(window, "fetch", (_, [request], result) => watch(result, absolute(request?.url ?? request)));
+  // A response with no URL was made by the page, perhaps from a stream that never ends.
+  for (const name of ["text", "json", "arrayBuffer", "blob"]) {
+    after(Response.prototype, name, (response, _, result) => response?.url && watch(result, response.url));
+  }
+  // Opening a request again ends it with no event, and a handler may send it again before `loadend`. So its state is read.
+  const opened = new WeakMap(), sent = new Set();
+  after(XMLHttpRequest.prototype, "send", request => sent.add(request));
+  XMLHttpRequest.prototype.open = new Proxy(XMLHttpRequest.prototype.open, {apply(method, request, values) {
+    sent.delete(request);
+    opened.set(request, absolute(values[1]));
+    return Reflect.apply(method, request, values);
+  }});
+  function requests() {
+    for (const request of sent) if ([request.UNSENT, request.DONE].includes(request.readyState)) sent.delete(request);
+    return [...open.values(), ...[...sent].map(request => opened.get(request) ?? "")];
+  }
 
   // A busy browser gives an observer the entries of several frames at once, and many pages read only the first.
   // So this waits until the page's observers have been told, as they are along with a new one.
@@ -34,7 +52,7 @@
     set(done, 2000);
   });
   const links = new Map(), scrolledTo = new WeakMap();
-  let longest = 0;
+  let known = 0, longest = 0, hasMoved = false;
   const FOLDS = /\b(less|fewer|weniger|moins|menos)\b/i;
   const ELSEWHERE = ["carousel", "slider", "swiper", "slick", "splide", "filter", "facet", "comment", "review"]
     .map(name => `[class*=${name} i]:not(html, body, main)`).join() + ", aside";
@@ -50,25 +68,27 @@
   const keep = found => { for (const link of found) if (!links.has(link.href)) links.set(link.href, link.outerHTML); };
   // A batch may be replaced by the next before it has been looked at.
   const removals = new MutationObserver(changes => {
-    for (const node of changes.flatMap(change => [...change.removedNodes])) {
-      if (node instanceof Element) keep([node, ...elements(node)].filter(isLink));
+    for (const node of new Set(changes.flatMap(change => [...change.removedNodes]))) {
+      if (node instanceof Element && !node.isConnected) keep([node, ...elements(node)].filter(isLink));
     }
   });
 
-  // Whether there is more on the page than ever before. A clock that ticks is not more.
-  function grew() {
-    const known = links.size, before = longest;
+  // Since the last call: whether there are new links, more elements than ever, and a box scrolled further than before.
+  function growth() {
+    const before = {known, longest, hasMoved};
     removals.observe(document, {childList: true, subtree: true});
     keep(anchors());
     let size = 0;
     for (const element of elements()) if (!element.matches("script, style, link, iframe")) size += 1;
     longest = Math.max(longest, size);
-    return links.size > known || longest > before;
+    known = links.size;
+    hasMoved = false;
+    return [known > before.known, longest > before.longest, before.hasMoved];
   }
 
   // A marker that never leaves the tall window would load more only once, so room is made above the page to go back to.
   async function scroll() {
-    const root = document.documentElement, style = root.getAttribute("style"), known = links.size;
+    const root = document.documentElement, style = root.getAttribute("style");
     const boxes = [...elements()].filter(
       box => box.clientHeight && box.scrollHeight > box.clientHeight + 1 && /auto|scroll/.test(getComputedStyle(box).overflowY));
     root.style.setProperty("padding-top", `${2 * innerHeight}px`, "important");
@@ -82,10 +102,11 @@
         keep(anchors());
         if (top >= end) break;
       }
-      scrolledTo.set(box, Math.max(top - step, 0));
+      top = Math.max(top - step, 0);
+      hasMoved ||= top > (scrolledTo.get(box) || 0);
+      scrolledTo.set(box, top);
     }
     undo = undo || (() => style === null ? root.removeAttribute("style") : root.setAttribute("style", style));
-    return links.size > known;
   }
   let undo = null;
 
@@ -143,6 +164,7 @@
     return (document.doctype ? new XMLSerializer().serializeToString(document.doctype) : "") + root.outerHTML;
   }
 
-  const state = () => [document.readyState == "complete", waiting.size, open];
-  Object.defineProperty(window, "__forage", {value: {state, grew, scroll, press, html}});
+  const state = isPatient =>
+    [document.readyState == "complete", timers().some(timer => isPatient || !endless.has(timer)), requests()];
+  Object.defineProperty(window, "__forage", {value: {state, rested, growth, scroll, press, html}});
 })()

@@ -17,6 +17,7 @@ from scrapy.settings import BaseSettings
 from crawlers.core.interruptions import Transient
 from crawlers.core.services import Services
 from crawlers.errors import Unusable
+from crawlers.middlewares.browser.polls import Polls, Question
 from crawlers.middlewares.browser.resources import Resource, Resources, headers_for_browser
 from crawlers.outputs import Missed
 from crawlers.web.urls import host_of, origin_of, resolve
@@ -27,6 +28,8 @@ MAX_ROUNDS = 100
 QUIET = 0.3
 """Seconds without a request before a page counts as settled."""
 
+_TICKING = 3
+"""Rounds that bring nothing but links, after which the page is watched to see whether they come unprompted."""
 _OPENING = 60
 """Seconds for the browser to open a tab."""
 _LAST_WORDS = 15
@@ -61,8 +64,9 @@ class Tab:
         self._timer_wait = settings.getfloat("RENDER_WAIT")
         self._deadline = asyncio.timeout(None)
         self._until = self._active_at = monotonic()
-        self._pending: dict[asyncio.Task[Resource], str] = {}
-        self._requests = 0
+        self._pending: dict[asyncio.Task[Resource], tuple[str, Question]] = {}
+        self._polls = Polls()
+        self._requests = self._answers = 0
         self._is_shown = self._is_over = self._is_exploring = False
         self.is_unfinished = False
         """Whether a limit ended the scrolling or pressing."""
@@ -95,25 +99,38 @@ class Tab:
             await self._explore(page, button, label)
         if self.left_for or self._error:
             return ""
-        self._missed += [Missed(url, "not loaded for rendering: no response in time") for url in self._pending.values()]
+        if not self._is_exploring:
+            self.is_unfinished = True
+            reason = f"rendered in part: it was still busy after {self._timeout:g} s (RENDER_TIMEOUT)"
+            self._missed.append(Missed(self._document.url, reason))
+        self._missed += [Missed(url, "not loaded for rendering: no response in time") for url in self._awaited()]
         await self.close()
         await page.evaluate(_PARSED)  # A script that never came may have held up the parser.
         return str(await page.evaluate("__forage.html()"))
 
     async def _explore(self, page: Page, button: str | None, label: str | None) -> None:
-        await page.evaluate("__forage.grew()")
-        rounds = in_vain = 0
+        await page.evaluate("__forage.growth()")
+        rounds = in_vain = only_links = 0
+        has_ticker = False
         limit = f"it still grew after {MAX_ROUNDS} rounds of scrolling or pressing"
         for _ in range(MAX_ROUNDS):
-            grew = await page.evaluate("__forage.scroll()")
+            started, answers = monotonic(), self._answers
+            self._polls.prompt()
+            await page.evaluate("__forage.scroll()")
             is_pressed = bool(button) and await page.evaluate("it => __forage.press(it)", [button, label])
             self._active_at = monotonic()
-            is_settled = await self._settle(page)
-            if not await page.evaluate("__forage.grew()") and not grew:
+            is_settled = await self._settle(page, is_patient=in_vain > 0 or not rounds)
+            has_links, is_larger, has_moved = await page.evaluate("__forage.growth()")
+            if has_links and not (is_larger or has_moved or is_pressed or self._answers > answers):
+                only_links += 1
+                if only_links == _TICKING:
+                    has_ticker, is_larger = await self._grows_by_itself(page, 2 * (monotonic() - started))
+                has_links = not has_ticker
+            if not (has_links or is_larger):
                 in_vain += 1
                 if is_settled and (is_pressed or rounds) and in_vain < 2:  # a busy browser can miss one round
                     continue
-                if not (rounds and self._pending):
+                if not (rounds and self._awaited()):
                     self.is_unfinished = self._requests > MAX_REQUESTS
                     return
             rounds, in_vain = rounds + 1, 0
@@ -123,17 +140,31 @@ class Tab:
         self.is_unfinished = True
         self._missed.append(Missed(self._document.url, f"rendered in part: {limit}"))
 
-    async def _settle(self, page: Page) -> bool:
-        """Whether the page comes to rest in time: loaded, asking for nothing, and with no short timer running."""
+    async def _grows_by_itself(self, page: Page, seconds: float) -> tuple[bool, bool]:
+        """Whether a page that is left alone gets new links, as from a carousel, and whether it gets larger."""
+        await asyncio.sleep(min(seconds, self._until - monotonic()))
+        has_links, is_larger, _ = await page.evaluate("__forage.growth()")
+        return has_links, is_larger
+
+    def _awaited(self) -> list[str]:
+        return [url for url, question in self._pending.values() if question not in self._polls]
+
+    async def _settle(self, page: Page, *, is_patient: bool = True) -> bool:
+        """Whether the page comes to rest in time: loaded, asking for nothing but polls, and with no short timer.
+
+        Only a patient wait is held up by a timer that an earlier one gave up on.
+        """
         while monotonic() < self._until and not (self.left_for or self._error):
             await asyncio.sleep(0.05)
-            if self._pending or monotonic() - self._active_at < QUIET:
+            if self._awaited() or monotonic() - self._active_at < QUIET:
                 continue
-            loaded, timers, open_requests = await page.evaluate("__forage.state()")
-            if open_requests:
+            loaded, timers, open_requests = await page.evaluate("it => __forage.state(it)", is_patient)
+            if not all(map(self._polls.has_url, open_requests)):
                 self._active_at = monotonic()
-            idle = 0 if self._pending else monotonic() - self._active_at
+            idle = 0 if self._awaited() else monotonic() - self._active_at
             if loaded and idle >= (max(QUIET, self._timer_wait) if timers else QUIET):
+                if timers:
+                    await page.evaluate("__forage.rested()")
                 return not (self.left_for or self._error)
         return False
 
@@ -202,14 +233,18 @@ class Tab:
             if is_script
             else self._resources.load(url, request.method, headers, request.post_data_buffer, self._document.url)
         )
-        self._pending[load] = url
+        question = Question.of(request.url, request.post_data_buffer)
+        self._pending[load] = url, question
         host = self._hosts[host_of(url)]
         self._allow(max(host.delay, host.asked_delay))  # Our own politeness is not the page's slowness.
         await asyncio.wait([load])
         del self._pending[load]
-        self._active_at = monotonic()
         if load.cancelled():
             return None
+        self._polls.note(question, b"" if load.exception() else load.result().body)
+        if question not in self._polls:
+            self._active_at = monotonic()
+            self._answers += 1
         try:
             resource = load.result()
         except Exception as error:
