@@ -19,6 +19,7 @@ from crawlers.web.refresh import refresh_target
 from crawlers.web.shells import is_script_shell
 from crawlers.web.urls import canonical, resolve
 from tests.catalog.pages import links, product
+from tests.support.crawl import ROOT
 from tests.support.server import RAW, Reply, redirect
 from tests.support.shared import missing
 
@@ -291,3 +292,16 @@ def test_a_python_without_roots_trusts_what_the_system_trusts(serve, monkeypatch
     for site in sites[1:]:
         with pytest.raises(ssl.SSLCertVerificationError):
             connect(site)
+
+
+def test_a_busy_page_that_reads_only_an_observers_first_entry_sees_each_scroll_to_its_end(chromium):
+    chromium.set_content("""<div id=end>.</div><script>let times = 0;
+      new IntersectionObserver(([first]) => times += first.isIntersecting).observe(end);
+      (function keepBusy() {
+        for (const start = performance.now(); performance.now() - start < 18;);
+        requestAnimationFrame(keepBusy);
+      })()</script>""")
+    chromium.evaluate((ROOT / "crawlers/middlewares/browser/page.js").read_text().replace("> LONGEST", "> 0"))
+    for _ in range(8):
+        chromium.evaluate("__forage.scroll()")
+    assert chromium.evaluate("times") >= 8

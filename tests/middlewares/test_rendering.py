@@ -8,7 +8,7 @@ import pytest
 from scrapy.settings import Settings
 
 from crawlers.errors import InputError
-from crawlers.middlewares.browser.polls import Polls, Question
+from crawlers.middlewares.browser.polls import PageRequest, Polls
 from crawlers.middlewares.render import check_installed
 from tests.catalog.pages import links, product
 from tests.support.server import Reply, redirect
@@ -206,7 +206,10 @@ def test_what_never_ends_does_not_hold_a_page_up(serve, crawl):
         ("/list?page={}", ["item 1", "item 2", "item 3"], False, False),
         ("/list?before=170000000{}", ["cod", "eel", "ray"], False, False),
         ("/next", ["item 1", "item 2", "item 3"], True, False),
-        ("/job", ["busy", "busy", "busy", "done"], False, False),
+        ("/news", ["none", "none", "none", "a storm"], False, False),
+        ("/job", ["busy"] * 4, False, False),
+        ("/job", ['{"progress": 10}', '{"progress": 20}', '{"progress": 30}'], False, False),
+        ("/job", ['{"ready": false}'] * 4, False, False),
     ],
 )
 def test_what_is_a_poll(url, answers, is_prompted, is_poll):
@@ -214,8 +217,15 @@ def test_what_is_a_poll(url, answers, is_prompted, is_poll):
     for number, answer in enumerate(answers):
         if is_prompted:
             polls.prompt()
-        polls.note(Question.of(url.format(number)), answer.encode())
-    assert (Question.of(url.format(9)) in polls, polls.has_url(url.format(9))) == (is_poll, is_poll)
+        polls.note(PageRequest.of(url.format(number)), answer.encode())
+    assert (PageRequest.of(url.format(9)) in polls, polls.has_url(url.format(9))) == (is_poll, is_poll)
+
+
+def test_a_request_that_is_only_accepted_is_no_poll():
+    polls, asked = Polls(), PageRequest.of("/job")
+    for _ in range(4):
+        polls.note(asked, b"", 202)
+    assert asked not in polls
 
 
 def test_a_load_more_button_is_pressed_until_it_goes(serve, crawl):

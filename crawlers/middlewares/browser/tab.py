@@ -17,7 +17,7 @@ from scrapy.settings import BaseSettings
 from crawlers.core.interruptions import Transient
 from crawlers.core.services import Services
 from crawlers.errors import Unusable
-from crawlers.middlewares.browser.polls import Polls, Question
+from crawlers.middlewares.browser.polls import PageRequest, Polls
 from crawlers.middlewares.browser.resources import Resource, Resources, headers_for_browser
 from crawlers.outputs import Missed
 from crawlers.web.urls import host_of, origin_of, resolve
@@ -64,9 +64,9 @@ class Tab:
         self._timer_wait = settings.getfloat("RENDER_WAIT")
         self._deadline = asyncio.timeout(None)
         self._until = self._active_at = monotonic()
-        self._pending: dict[asyncio.Task[Resource], tuple[str, Question]] = {}
+        self._pending: dict[asyncio.Task[Resource], tuple[str, PageRequest]] = {}
         self._polls = Polls()
-        self._requests = self._answers = 0
+        self._requests = self._responses = 0
         self._is_shown = self._is_over = self._is_exploring = False
         self.is_unfinished = False
         """Whether a limit ended the scrolling or pressing."""
@@ -114,14 +114,14 @@ class Tab:
         has_ticker = False
         limit = f"it still grew after {MAX_ROUNDS} rounds of scrolling or pressing"
         for _ in range(MAX_ROUNDS):
-            started, answers = monotonic(), self._answers
+            started, responses = monotonic(), self._responses
             self._polls.prompt()
             await page.evaluate("__forage.scroll()")
             is_pressed = bool(button) and await page.evaluate("it => __forage.press(it)", [button, label])
             self._active_at = monotonic()
             is_settled = await self._settle(page, is_patient=in_vain > 0 or not rounds)
             has_links, is_larger, has_moved = await page.evaluate("__forage.growth()")
-            if has_links and not (is_larger or has_moved or is_pressed or self._answers > answers):
+            if has_links and not (is_larger or has_moved or is_pressed or self._responses > responses):
                 only_links += 1
                 if only_links == _TICKING:
                     has_ticker, is_larger = await self._grows_by_itself(page, 2 * (monotonic() - started))
@@ -147,7 +147,7 @@ class Tab:
         return has_links, is_larger
 
     def _awaited(self) -> list[str]:
-        return [url for url, question in self._pending.values() if question not in self._polls]
+        return [url for url, asked in self._pending.values() if asked not in self._polls]
 
     async def _settle(self, page: Page, *, is_patient: bool = True) -> bool:
         """Whether the page comes to rest in time: loaded, asking for nothing but polls, and with no short timer.
@@ -233,18 +233,21 @@ class Tab:
             if is_script
             else self._resources.load(url, request.method, headers, request.post_data_buffer, self._document.url)
         )
-        question = Question.of(request.url, request.post_data_buffer)
-        self._pending[load] = url, question
+        asked = PageRequest.of(request.url, request.post_data_buffer)
+        self._pending[load] = url, asked
         host = self._hosts[host_of(url)]
         self._allow(max(host.delay, host.asked_delay))  # Our own politeness is not the page's slowness.
         await asyncio.wait([load])
         del self._pending[load]
         if load.cancelled():
             return None
-        self._polls.note(question, b"" if load.exception() else load.result().body)
-        if question not in self._polls:
+        if load.exception():
+            self._polls.note(asked, b"")
+        else:
+            self._polls.note(asked, load.result().body, load.result().status)
+        if asked not in self._polls:
             self._active_at = monotonic()
-            self._answers += 1
+            self._responses += 1
         try:
             resource = load.result()
         except Exception as error:
