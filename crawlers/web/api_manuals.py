@@ -4,7 +4,7 @@ from html import escape
 
 from selectolax.lexbor import LexborNode
 
-from crawlers.web.parsing import select_once
+from crawlers.web.parsing import select_below
 from crawlers.web.raised_text import write_raised_text
 from crawlers.web.splicing import replace_with_html
 
@@ -29,22 +29,22 @@ def make_manual_plain(root: LexborNode) -> None:
         return
     for node in [banner for child in root.iter() for banner in doxygen_banners(child)]:
         node.decompose(recursive=False)
-    for node in reversed(_within(root, _CONTROLS)):
+    for node in reversed(select_below(root, _CONTROLS)):
         if node.tag == "a" and (before := node.prev) is not None and before.is_text_node:
             before.replace_with(before.text().rstrip("· "))
         node.decompose(recursive=False)
-    for node in _within(root, _TITLE)[:1]:
+    for node in select_below(root, _TITLE)[:1]:
         replace_with_html(node, f"<h1>{node.inner_html}</h1>")
-    for node in reversed(_within(root, _CODE_BLOCKS)):
+    for node in reversed(select_below(root, _CODE_BLOCKS)):
         lines = "".join(line.html or "" for line in node.iter())
         replace_with_html(node, f"<pre>{lines}</pre>")
-    for node in reversed(_within(root, _SIGNATURES)):
+    for node in reversed(select_below(root, _SIGNATURES)):
         write_raised_text(node.css("sup, sub"))
         for label in node.css(".mlabel"):
             label.insert_before(" ")
         words = " ".join(node.text().split()).strip(":¶ ")
         replace_with_html(node, f"<p><code>{escape(words)}</code></p>")
-    for node in reversed(_within(root, _GRIDS)):
+    for node in reversed(select_below(root, _GRIDS)):
         _grid_as_table(node)
 
 
@@ -72,10 +72,6 @@ def _unlinked_words(node: LexborNode) -> int:
             return 0
         part.decompose(recursive=False)
     return len(copy.text(separator=" ").split())
-
-
-def _within(root: LexborNode, selector: str) -> list[LexborNode]:
-    return [node for node in select_once(root, selector) if node.mem_id != root.mem_id]
 
 
 def _grid_as_table(grid: LexborNode) -> None:

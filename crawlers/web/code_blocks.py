@@ -7,7 +7,7 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from crawlers.web.clutter import ancestry
-from crawlers.web.parsing import select_once
+from crawlers.web.parsing import select_below
 from crawlers.web.splicing import replace_with_html
 
 _LANGUAGE = re.compile(
@@ -30,9 +30,7 @@ def language_of_code(block: LexborNode) -> str | None:
 
 def lines_of_code(block: LexborNode) -> str:
     """Without line numbers. Changes the block."""
-    for part in reversed(select_once(block, _PARTS)):
-        if part.mem_id == block.mem_id:
-            continue
+    for part in reversed(select_below(block, _PARTS)):
         names = (part.attrs.get("class") or "").split()
         if part.tag == "br":
             part.replace_with("\n")
@@ -51,9 +49,7 @@ def lines_of_code(block: LexborNode) -> str:
 
 def tidy_code_marks(root: LexborNode) -> None:
     """A notebook's prompts go. The number of an annotation ends its line, and the annotations become a list."""
-    for mark in reversed(select_once(root, _MARKS)):
-        if mark.mem_id == root.mem_id:
-            continue
+    for mark in reversed(select_below(root, _MARKS)):
         if mark.tag == "dl":
             notes = "".join(f"<li>{note.inner_html}</li>" for note in mark.iter() if note.tag == "dd")
             replace_with_html(mark, f"<ol>{notes}</ol>")

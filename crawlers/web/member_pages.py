@@ -12,9 +12,10 @@ from crawlers.web.own_text import own_region
 from crawlers.web.page import Page
 from crawlers.web.urls import host_of
 
-_MEMBER = re.compile(r"/(?:(?:member|user|profile)s?|u)/[^/]+/?$", re.IGNORECASE)
+_NAMED = "/(?:(?:member|user|profile)s?|u)/[^/]+"
+_MEMBER = re.compile(f"{_NAMED}/?$", re.IGNORECASE)
 _MEMBERS_POSTS = re.compile(
-    r"/(?:(?:member|user|profile)s?|u)/[^/]+/(?:posts|replies|comments|messages|activity|(?:recent-)?content)/?$"
+    f"{_NAMED}/(?:posts|replies|comments|messages|activity|(?:recent-)?content)/?$"
     r"|/profile/\d+/?$",
     re.IGNORECASE,
 )

@@ -93,3 +93,8 @@ def _open_tags(tree: LexborHTMLParser) -> list[str | None]:
 def select_once(root: LexborNode, selector: str) -> list[LexborNode]:
     """`css` gives an element again for each selector of a list that it matches."""
     return list({node.mem_id: node for node in root.css(selector)}.values())
+
+
+def select_below(root: LexborNode, selector: str) -> list[LexborNode]:
+    """Each once, and without the root, which `css` gives too if it matches."""
+    return [node for node in select_once(root, selector) if node.mem_id != root.mem_id]
