@@ -1,6 +1,10 @@
-"""Numbers, times and advice, as messages put them."""
+"""Numbers, times and advice, as messages put them, and the words of a name in camel case."""
 
 import difflib
+import re
+
+CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
+"""The places between the words of a name such as `postMeta`."""
 
 
 def plural(number: int, noun: str) -> str:

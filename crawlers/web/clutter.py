@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from crawlers.utils.words import CAMEL_CASE
 from crawlers.web.boxes import is_text_box
 from crawlers.web.neighbours import remove_neighbour_links
 
@@ -34,7 +35,6 @@ _COMMENTS = re.compile(
     re.IGNORECASE,
 )
 _TAXONOMY = re.compile(rf"\b(?:tag|category|no|show|allow)-\S+|{COMPANY}")
-_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _ROLES = {"navigation", "complementary", "contentinfo", "search", "dialog"}
 _HOLDS_TEXT = {"p", "pre", "td", "div", "section", "blockquote", "li", "article", "main", "body"}
@@ -52,6 +52,15 @@ def ancestry(node: LexborNode | None) -> Iterator[LexborNode]:
             return
         yield node
         node = node.parent
+
+
+def is_same(one: LexborNode | None, other: LexborNode | None) -> bool:
+    """`==` would compare their HTML."""
+    return one is not None and other is not None and one.mem_id == other.mem_id
+
+
+def classes_of(node: LexborNode) -> list[str]:
+    return (node.attrs.get("class") or "").split()
 
 
 def is_declared(node: LexborNode) -> bool:
@@ -98,7 +107,7 @@ def _mark_boxes(root: LexborNode) -> set[int]:
     boxes = [
         node
         for node in root.css("aside, div.sidebar")
-        if not _CLUTTER.search(_CAMEL.sub("-", _names(node)).replace("sidebar", "", 1)) and is_text_box(node)
+        if not _CLUTTER.search(CAMEL_CASE.sub("-", _names(node)).replace("sidebar", "", 1)) and is_text_box(node)
     ]
     for box in boxes:
         box.attrs[BOX] = ""
@@ -141,7 +150,7 @@ def _is_suspect(node: LexborNode) -> bool:
     if node.tag in _HEADINGS and "class" not in attributes:
         return False
     names = _names(node)
-    if len(names) > 1 and _CLUTTER.search(_TAXONOMY.sub("", _CAMEL.sub("-", names))):
+    if len(names) > 1 and _CLUTTER.search(_TAXONOMY.sub("", CAMEL_CASE.sub("-", names))):
         return node.css_first("blockquote") is None or "embed" not in names.lower()
     if _HIDDEN.search(attributes.get("style") or ""):  # The rest of a body may wait for a press of "read more".
         return len(node.css("p")) < 2 or not any(map(is_declared, list(ancestry(node))[1:3]))

@@ -6,10 +6,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawlers.web.about import language_of, language_of_words, published_on
 from crawlers.web.api_manuals import make_manual_plain
-from crawlers.web.code_blocks import tidy_code_marks
 from crawlers.web.files import FilePage
 from crawlers.web.footnotes import missing_footnotes
-from crawlers.web.formulas import has_typesetter, write_bare_formulas
 from crawlers.web.headline import remove_title_details
 from crawlers.web.mail import Message, message_of
 from crawlers.web.main_text import main_region
@@ -18,7 +16,7 @@ from crawlers.web.neighbours import remove_neighbour_links
 from crawlers.web.own_text import OwnText, own_region, own_text, text_of
 from crawlers.web.page import Page
 from crawlers.web.threads import thread_of
-from crawlers.web.widgets import make_plain
+from crawlers.web.widgets import make_plain, tidy_formulas_and_code
 
 __all__ = ["Content", "OwnText", "main_content", "own_text"]
 
@@ -77,9 +75,7 @@ def _plain_region(tree: LexborHTMLParser) -> LexborNode | None:
     if tree.css_first(_TABS_LIKE_A_MENU) is not None and (body := (tree := tree.clone()).body) is not None:
         make_plain(body)  # The labels would be gone with the menus before their panels got them.
     if (region := own_region(tree, make_plain)) is not None:
-        if has_typesetter(tree):
-            write_bare_formulas(region)
-        tidy_code_marks(region)
+        tidy_formulas_and_code(region, tree)
         remove_title_details(region)
         make_manual_plain(region)
         remove_neighbour_links(region)

@@ -9,6 +9,7 @@ from operator import itemgetter
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from crawlers.utils.words import CAMEL_CASE
 from crawlers.web.api_manuals import doxygen_banners
 from crawlers.web.boxes import is_text_box
 from crawlers.web.clutter import COMPANY
@@ -38,7 +39,6 @@ _STATE = re.compile(
     rf"\b(?:tag|category|no|show|hide)-\S+|\bcomments[\w-]*__\S+|\b(?:card|blockquote)-footer|{COMPANY}"
 )
 """Also the parts of a card, a quotation or a list of comments, which stay if that does, as in a forum."""
-_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _BLOCK = re.compile(
     r"</?(?:p|div|li|br|t[rdh]|d[dtl]|h[1-6r]|[uo]l|pre|table|section|article|blockquote|header|footer|aside|nav|main"
     r"|figure|figcaption|caption|details|summary|address|form|fieldset|center)(?: [^>]*+)?>"
@@ -173,7 +173,7 @@ def _is_box(node: LexborNode) -> bool:
 
 @lru_cache(maxsize=4096)
 def _is_named_clutter(names: str) -> bool:
-    return bool(_CLUTTER.search(_STATE.sub("", _CAMEL.sub("-", names[:300]))))
+    return bool(_CLUTTER.search(_STATE.sub("", CAMEL_CASE.sub("-", names[:300]))))
 
 
 def _prose(node: LexborNode) -> int:

@@ -8,9 +8,12 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from crawlers.utils.dates import parse_date
+from crawlers.utils.words import CAMEL_CASE
 from crawlers.web.blocks import BLOCKS, Block, blocks_of
 from crawlers.web.byline_text import LONGEST_BYLINE, NAME, is_byline
 from crawlers.web.clutter import ancestry, is_declared
+from crawlers.web.found_text import KEY, letters_of
+from crawlers.web.notices import NOTICE
 from crawlers.web.raised_text import write_raised_text
 
 _NAME = re.compile(
@@ -24,25 +27,14 @@ _OF_SOMETHING_ELSE = re.compile(
     r"|lead-(?:gen|form|magnet|capture))(?:$|[\s_-])",
     re.IGNORECASE,
 )
-_NOTICE = re.compile(
-    r"\W*(?:(?:last )?(?:posted|published|updated|written|reviewed|edited|words|sponsored|presented) (?:by|on)\b"
-    r"|(?:photo(?:graph)?|foto|image|credit|source)s?(?: by\b|:)|(?:advertisement|sponsored|anzeige|werbung)\W*$"
-    r"|(?:subscribe|sign up) (?:to|for) (?:our|my|the)\b|\d+[ -]min(?:ute)?s?\.? read\b)"
-    r"|.*\b(?:(?:contains?|includes?) affiliate links|earn (?:an? )?(?:small |affiliate )?commission)",
-    re.IGNORECASE | re.DOTALL,
-)
-"""How a byline, a credit, an advertisement or a disclosure is worded."""
 _SIGNATURE = re.compile(rf"(?i:by) {NAME}")
 _PERSON = re.compile(r"[A-ZÀ-Þ][a-zß-ÿ]+(?: [A-Z]\.)? [A-ZÀ-Þ][a-zß-ÿ'-]+")
-_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_NO_LETTERS = re.compile(r"\W+")
 _SENTENCE_END = re.compile(r"[.!?。！？][\"'”’»)]?$")
 _NEVER_INSIDE = "img, figure, time, table, pre, form, h1"
 _NEVER_AROUND = frozenset({"figure", "a", "ul", "ol", "table", "blockquote", "pre", "article", "form"})
 _LEVELS, _SIBLINGS, _DEPTH = 3, 4, 2
 """How far from the headline it may stand: in wrappers around it, in elements after those, and inside them."""
 _SHORTEST_UNNAMED, _LONGEST = 30, 700
-_KEY = 60
 _OPENING = 3000
 
 
@@ -62,7 +54,7 @@ def missing_standfirst(heading: LexborNode | None, text: str) -> Standfirst | No
         if (is_named or _is_in_header(node)) and (found := _read(node)):
             if is_named or (len(found.text) >= _SHORTEST_UNNAMED and _SENTENCE_END.search(found.text)):
                 return None if _is_repeated(found.text, f"{heading.text().strip()}\n{text[:_OPENING]}") else found
-        elif node.tag == "p" and len(words := node.text().strip()) > _KEY and _is_repeated(words, text[:_OPENING]):
+        elif node.tag == "p" and len(words := node.text().strip()) > KEY and _is_repeated(words, text[:_OPENING]):
             break  # The body has begun.
     return None
 
@@ -87,7 +79,7 @@ def _elements_from(node: LexborNode | None, depth: int) -> Iterator[LexborNode]:
 
 
 def _names(node: LexborNode) -> str:
-    return _CAMEL.sub("-", f"{(node.attrs.get('class') or '')[:300]} {node.attrs.get('itemprop') or ''}")
+    return CAMEL_CASE.sub("-", f"{(node.attrs.get('class') or '')[:300]} {node.attrs.get('itemprop') or ''}")
 
 
 def _parent_tag(node: LexborNode) -> str | None:
@@ -123,7 +115,7 @@ def _read(node: LexborNode) -> Standfirst | None:
 def _is_about_the_post(block: Block) -> bool:
     """Whether it says who wrote the post, when, or who paid for it."""
     text = block.text
-    if is_byline(block) or _NOTICE.match(text) or _OF_SOMETHING_ELSE.search(_names(block.owner)):
+    if is_byline(block) or NOTICE.match(text) or _OF_SOMETHING_ELSE.search(_names(block.owner)):
         return True
     if len(text) > LONGEST_BYLINE or _SENTENCE_END.search(text):
         return False
@@ -137,9 +129,9 @@ def _is_within_line(node: LexborNode) -> bool:
 
 def _is_repeated(words: str, text: str) -> bool:
     """An excerpt that an engine made is the opening of the body, often cut short."""
-    key = _NO_LETTERS.sub("", words)[:_KEY]
-    if len(key) == _KEY:
-        return key in _NO_LETTERS.sub("", text)
+    key = letters_of(words)[:KEY]
+    if len(key) == KEY:
+        return key in letters_of(text)
     is_cut = words.rstrip("] ").endswith(("…", "..."))
-    lines = (_NO_LETTERS.sub("", line) for line in text.split("\n"))
+    lines = (letters_of(line) for line in text.split("\n"))
     return any(line == key or (line.startswith(key) and (is_cut or _SENTENCE_END.search(words))) for line in lines)

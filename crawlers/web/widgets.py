@@ -4,10 +4,11 @@ from collections.abc import Container, Iterator
 from html import escape
 from itertools import islice
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawlers.web.clutter import ancestry
-from crawlers.web.formulas import SOURCES, write_formulas
+from crawlers.web.code_blocks import tidy_code_marks
+from crawlers.web.formulas import SOURCES, has_typesetter, write_bare_formulas, write_formulas
 from crawlers.web.parsing import select_once
 from crawlers.web.splicing import insert_html_before
 
@@ -38,6 +39,13 @@ def make_plain(root: LexborNode) -> None:
     index = _PanelIndex(root, [tab for tabs in strips.values() for tab in tabs.values()])
     for tabs in strips.values():
         _label_panels(list(tabs.values()), index)
+
+
+def tidy_formulas_and_code(root: LexborNode, tree: LexborHTMLParser) -> None:
+    """Follows `make_plain`. `tree` is the whole page, whose scripts say whether it has formulas in its text."""
+    if has_typesetter(tree):
+        write_bare_formulas(root)
+    tidy_code_marks(root)
 
 
 class _PanelIndex:

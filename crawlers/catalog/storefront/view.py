@@ -10,12 +10,12 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from crawlers.catalog.text import BLOCKS
+from crawlers.utils.words import CAMEL_CASE
 from crawlers.web.page import Page
 
 _UNSEEN = {"script", "style", "template", "svg", "noscript", "iframe", "textarea", "head"}
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 _BREAKS = BLOCKS | {"td", "th", "button", "option", "label", "form"}
-_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _HIDDEN_CLASSES = {"hidden", "hide", "d-none", "is-hidden", "u-hidden", "ng-hide", "none", "modal", "invisible"}
 _SHOWN_WHEN_WIDE = re.compile(r"\bd-(?:sm|md|lg|xl)-(?!none)|\b(?:sm|md|lg|xl):(?:block|flex|inline|grid)")
@@ -193,7 +193,9 @@ def _children(parent: LexborNode) -> Iterator[LexborNode | str]:
 def _meaning(classes: str, *others: str) -> tuple[str, str, bool, bool, bool]:
     """A box's names and own names, and whether they say that it is hidden, aside or struck through."""
     given = " ".join((classes, *others))[:400]
-    names, own = (_NOT_LETTERS.sub(" ", _CAMEL.sub(" ", one)).lower().strip() for one in (given, _HAS.sub("", given)))
+    names, own = (
+        _NOT_LETTERS.sub(" ", CAMEL_CASE.sub(" ", one)).lower().strip() for one in (given, _HAS.sub("", given))
+    )
     is_hidden = not _HIDDEN_CLASSES.isdisjoint(classes.split()) and not _SHOWN_WHEN_WIDE.search(classes)
     is_aside = _FRAME.search(own) or _SUGGESTED.search(own) or (_CART.search(own) and not _ADDS.search(own))
     return names, own, is_hidden, bool(is_aside), bool(_STRUCK.search(own))

@@ -10,6 +10,7 @@ from crawlers.focus.goals.base import Goal
 from crawlers.structured import read_markup, subtypes, type_named
 from crawlers.structured.entities import of_types
 from crawlers.structured.shape import envelope
+from crawlers.utils.words import CAMEL_CASE
 
 if TYPE_CHECKING:
     from crawlers.web.page import Page
@@ -21,7 +22,7 @@ class SchemaGoal(Goal):
     def __init__(self, names: Iterable[str]) -> None:
         types = [type_named(name) for name in names]
         self._wanted = frozenset().union(*map(subtypes, types))
-        self.words = [re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.split("[/#:]", name)[-1]).lower() for name in types]
+        self.words = [CAMEL_CASE.sub(" ", re.split("[/#:]", name)[-1]).lower() for name in types]
 
     def score(self, page: Page) -> float:
         return float(bool(of_types(_nodes(page), self._wanted)))
