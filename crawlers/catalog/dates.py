@@ -11,18 +11,19 @@ from crawlers.catalog.frame import Frame
 from crawlers.catalog.markup import Markup, Thing
 from crawlers.catalog.text import one_line
 from crawlers.utils.dates import parse_date
+from crawlers.web.byline_text import is_prose
+from crawlers.web.change_dates import CHANGE_WORD, is_change, text_without_changes
 from crawlers.web.clutter import ancestry
+from crawlers.web.main_text import main_text
 
 _METAS = ("article:published_time", "og:published_time", "date", "dc.date", "dc.date.issued", "dcterms.created")
 _DATED = (
-    "[itemprop~=datePublished], .published, .dt-published, time, [class*=date i], [class*=meta i], [class*=byline i]"
+    "[itemprop~=datePublished], .published, .dt-published, time, [class*=date i], [class*=meta i], [class*=byline i],"
+    " #revdate"
 )
-_CHANGED = re.compile(r"updated|modified", re.IGNORECASE)
 _CHANGE_METAS = ("article:modified_time", "og:updated_time", "dcterms.modified", "dc.date.modified", "last-modified")
 _CHANGE_MARKS = "[itemprop~=dateModified], .dt-updated, [class*=updated i]:not(.published), [class*=modified i]"
-_CHANGE_WORD = r"\b(?:updated|modified|edited|aktualisiert|mis à jour|actualizado|aggiornato|atualizado)"
-_SAYS_CHANGED = re.compile(rf"{_CHANGE_WORD}\W*\w{{0,3}}\W*$", re.IGNORECASE)
-_SAYS_WHEN = re.compile(rf"(?:^|last |\W\s){_CHANGE_WORD}\W+((?:\w+\W+){{0,2}}\d.*)", re.IGNORECASE)
+_SAYS_WHEN = re.compile(rf"(?:^|last |\W\s){CHANGE_WORD}\W+((?:\w+\W+){{0,3}}\d.*)", re.IGNORECASE)
 _MAX_DATE_TEXT = 300
 _MAX_BYLINE = 60
 _DATE_NAME = re.compile(r"published|(?<!up)(?<!candi)(?<!vali)(?<!event[-_])date", re.IGNORECASE)
@@ -78,8 +79,10 @@ def _shown(frame: Frame) -> Iterator[str]:
     for node in frame.marked("time, .published, [class*=date i]"):
         is_date = node.tag == "time" or _DATE_NAME.search(node.attrs.get("class") or "")
         text = one_line(node.text(separator=" "))
-        if is_date and len(text) <= _MAX_BYLINE and not (_is_change(node) or _is_in_text(node)):
-            yield text
+        if is_date and len(text) <= _MAX_BYLINE and not _is_in_text(node):
+            is_marked = "datePublished" in (node.attrs.get("itemprop") or "")
+            if is_marked or not is_change(node):
+                yield text
 
 
 def _is_in_text(node: LexborNode) -> bool:
@@ -103,7 +106,7 @@ def _changes(frame: Frame) -> Iterator[str]:
         if len(text) <= _MAX_BYLINE:
             yield text
     for node in frame.marked("time"):
-        if node.prev is not None and _SAYS_CHANGED.search((node.prev.text() or "")[-40:]):
+        if is_change(node):
             yield node.attrs.get("datetime") or node.text()
     for node in frame.marked("p, span, small, div:not(:has(div, p))"):
         if len(line := one_line(node.text(separator=" "))) <= 2 * _MAX_BYLINE and (said := _SAYS_WHEN.search(line)):
@@ -113,33 +116,33 @@ def _changes(frame: Frame) -> Iterator[str]:
 def _footnotes(frame: Frame) -> Iterator[str]:
     footers = frame.marked("footer, .post-footer")[:3]
     stamps = [stamp for footer in footers for stamp in footer.css("time, .published, [class*=date]")]
-    return (stamp.attrs.get("datetime") or stamp.attrs.get("title") or stamp.text() for stamp in stamps[:3])
+    for stamp in stamps[:3]:
+        if not is_change(stamp):
+            yield stamp.attrs.get("datetime") or stamp.attrs.get("title") or text_without_changes(stamp, "")
 
 
 def _beside(frame: Frame) -> Iterator[str]:
     yield from _dated(frame.beside("time"))
-    lines = (one_line(line) for card in frame.cards for line in card.text(separator="\n").split("\n"))
-    yield from (line for line in lines if len(line) <= _MAX_BYLINE and not _CHANGED.search(line))
+    lines = (one_line(line) for card in frame.cards for line in text_without_changes(card, "\n").split("\n"))
+    yield from (line for line in lines if len(line) <= _MAX_BYLINE)
 
 
 def _elsewhere(frame: Frame) -> Iterator[str]:
     yield from _dated(frame.tree.css(_DATED))
     # Last, a short line of its own by the heading or at the foot. A date inside a sentence is that of some event.
-    lines = [line for part in frame.region.text(separator="\n").split("\n") if (line := one_line(part))]
+    lines = [line for part in text_without_changes(frame.region, "\n").split("\n") if (line := one_line(part))]
     title = one_line(frame.heading.text()) if frame.heading else ""
     at = lines.index(title) if title in lines else 0
-    yield from (
-        line for line in (*lines[at : at + 12], *lines[max(0, at - 3) : at], *lines[-4:]) if len(line) <= _MAX_BYLINE
-    )
-
-
-def _is_change(node: LexborNode) -> bool:
-    names = f"{node.attrs.get('class')} {node.attrs.get('itemprop')}"
-    return bool(_CHANGED.search(f"{names} {node.text()[:40]}")) and "published" not in names.lower()
+    opening = main_text(frame.page).partition("\n")[0]
+    for line in (*lines[at : at + 12], *lines[max(0, at - 3) : at], *lines[-4:]):
+        if len(line) <= _MAX_BYLINE and not (line == opening and is_prose(line)):
+            yield line
 
 
 def _dated(nodes: list[LexborNode]) -> Iterator[str]:
-    for node in sorted(nodes[:40], key=lambda node: (_is_change(node), node.tag != "time")):
+    for node in sorted(nodes[:40], key=lambda node: node.tag != "time"):
+        if is_change(node):
+            continue
         yield from filter(None, map(node.attrs.get, ("datetime", "content", "title")))
-        if len(text := one_line(node.text(separator=" "))) <= _MAX_DATE_TEXT:
-            yield text
+        if len(one_line(node.text(separator=" "))) <= _MAX_DATE_TEXT:
+            yield one_line(text_without_changes(node))

@@ -120,10 +120,12 @@ def read_post(reading: Reading, *, is_front: bool = False, is_picked: bool = Fal
     pictures = first("images", (reading.pictures("imageurl_xpath"), "xpath"), *_pictures(page, frame, posting)) or []
     is_engines_post = bool(_classes(page) & _POST_CLASSES)
     is_marked = posting is not None or is_engines_post
+    change = None if date else modified(markup, posting, frame)
+    day = change[0] if change and change[1] == "page" else date  # Some blogs show only the day of the last change.
     # A post may hold only a video, or a call to subscribe.
-    has_content = bool(text or pictures or (is_marked and date and frame.heading))
-    is_article = has_content and _evidence(page, markup, posting, frame, date, is_front, is_picked) > 0
-    is_dated = date is not None and sources["date"] != "url"
+    has_content = bool(text or pictures or (is_marked and day and frame.heading))
+    is_article = has_content and _evidence(page, markup, posting, frame, day, is_front, is_picked) > 0
+    is_dated = day is not None and sources.get("date") != "url"
     if is_error_page(page, title, text, is_marked=is_marked, is_dated=is_dated, is_picked=is_picked) or (
         is_article and not (is_marked or is_dated or ruled) and is_stub(page, title, text, has_pictures=bool(pictures))
     ):
@@ -132,12 +134,12 @@ def read_post(reading: Reading, *, is_front: bool = False, is_picked: bool = Fal
     markdown = first("markdown", (to_markdown(html, page.base_url), sources.get("text", "page"))) or ""
     language = first("language", (language_of(page, text), "page"))
     if not is_article or (
-        not is_picked and is_standing(page, title, text, is_dated=date is not None, is_engines_post=is_engines_post)
+        not is_picked and is_standing(page, title, text, is_dated=day is not None, is_engines_post=is_engines_post)
     ):
         return Post(False, title, text, None, pictures, markdown, language=language, is_listing=not is_article)
     author = first("author", (", ".join(reading.texts("author_xpath")), "xpath"), author_of(markup, posting, frame))
     tags = first("tags", (reading.texts("tags_xpath"), "xpath"), tags_of(page, markup, posting, frame)) or []
-    changed = first("modified", modified(markup, posting, frame))
+    changed = first("modified", change or modified(markup, posting, frame))
     own = {
         name: first(name, ("\n".join(reading.texts(column)), "xpath"))
         for name, column in reading.seed.own_fields.items()

@@ -4,6 +4,7 @@ import re
 from functools import cache
 from typing import Any
 
+from crawlers.web.change_dates import html_without_changes
 from crawlers.web.lxml_tree import parse_tree
 from crawlers.web.page import Page
 
@@ -20,8 +21,9 @@ _SURE = 0.95
 _DATED = (
     "time, [itemprop~=datePublished], meta[property*=publish i], meta[name*=date i], meta[name*=publish i],"
     " meta[name*=created i], script[type='application/ld+json'], [class*=publish i], [class*=byline i], .date,"
-    " [class*=-date], [class*=_date], [class^=date]"
+    " [class*=-date], [class*=_date], [class^=date], #revdate"
 )
+_PUBLISHED = "meta[property='article:published_time']:is([content^='19'], [content^='20'])"
 _DATED_URL = re.compile(r"/(?:19|20)\d\d[/-]\d\d?[/-]\d\d?\b")
 
 
@@ -64,7 +66,10 @@ def published_on(page: Page) -> str | None:
         return None
     from htmldate import find_date
 
-    day: str | None = find_date(parse_tree(page.html), url=page.url, original_date=True, extensive_search=False)
+    # It takes the day of a change where it finds no other.
+    is_stated = page.tree.css_first(_PUBLISHED) is not None
+    tree = parse_tree(page.html if is_stated else html_without_changes(page.tree))
+    day: str | None = find_date(tree, url=page.url, original_date=True, extensive_search=False)
     return day
 
 

@@ -21,6 +21,11 @@ _DETAIL = re.compile(
 )
 _INDEX = re.compile(r"(?:^|/)(?:authors?|tags?|categor(?:y|ies)|label)/[^/]")
 _OF_A_BYLINE = re.compile(r"date|time|meta|by-?line|publish|posted|info|subtitle|muted", re.IGNORECASE)
+_CLAUSES = re.compile(r"[\n·•|]|,(?! ?\d{4})| [–—/-] | (?:by|in|under) ")
+_OF_A_DATELINE = re.compile(
+    r"on|at|and|ago|was|last|posted|published|updated|written|min(?:ute)?s?|read|words|comments?|views|[ap]m?|m|h"
+    r"|um|von|van|door|op|om|de|le|à|par|por|el|em|às?|a|las|il|di|da|alle|publié|publicado|pubblicato|года?|г|в"
+)
 _MOST_DATES = 2
 _NEAREST = 4
 """How many of the elements around a date may mark it as part of a byline."""
@@ -63,6 +68,16 @@ def is_date(text: str) -> bool:
     """Whether it is a date and no more."""
     text = text[lead.end() :] if (lead := _LEAD.match(text)) else text
     return len(_WORD.findall(text)) <= 1 and parse_date(text, "en-GB") is not None
+
+
+def is_prose(line: str) -> bool:
+    """Whether a line with a date says something, and does not just list names, days and topics."""
+    for clause in _CLAUSES.split(line):
+        words = [word for word in re.findall(r"\b[^\W\d]+\b", clause) if word.islower()]
+        own = [word for word in words if not _OF_A_DATELINE.fullmatch(word) and not parse_date(f"1 {word} 2000")]
+        if len(own) >= (2 if parse_date(clause, "en-GB") else 4):
+            return True
+    return False
 
 
 def is_byline(block: Block) -> bool:

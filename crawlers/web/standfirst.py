@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode
 from crawlers.utils.dates import parse_date
 from crawlers.utils.words import CAMEL_CASE
 from crawlers.web.blocks import BLOCKS, Block, blocks_of
-from crawlers.web.byline_text import LONGEST_BYLINE, NAME, is_byline
+from crawlers.web.byline_text import LONGEST_BYLINE, NAME, is_byline, is_prose
 from crawlers.web.clutter import ancestry, is_declared
 from crawlers.web.found_text import KEY, letters_of
 from crawlers.web.notices import NOTICE
@@ -30,7 +30,7 @@ _OF_SOMETHING_ELSE = re.compile(
 _SIGNATURE = re.compile(rf"(?i:by) {NAME}")
 _PERSON = re.compile(r"[A-ZÀ-Þ][a-zß-ÿ]+(?: [A-Z]\.)? [A-ZÀ-Þ][a-zß-ÿ'-]+")
 _SENTENCE_END = re.compile(r"[.!?。！？][\"'”’»)]?$")
-_NEVER_INSIDE = "img, figure, time, table, pre, form, h1"
+_NEVER_INSIDE = "img, figure, table, pre, form, h1"
 _NEVER_AROUND = frozenset({"figure", "a", "ul", "ol", "table", "blockquote", "pre", "article", "form"})
 _LEVELS, _SIBLINGS, _DEPTH = 3, 4, 2
 """How far from the headline it may stand: in wrappers around it, in elements after those, and inside them."""
@@ -104,7 +104,7 @@ def _read(node: LexborNode) -> Standfirst | None:
     text = "\n".join(block.text for block in blocks)
     if not 0 < len(text) <= _LONGEST or sum(block.linked for block in blocks) * 2 > len(text):
         return None
-    if any(map(_is_about_the_post, blocks)):
+    if any(map(_is_about_the_post, blocks)) or (node.css_first("time") and not all(map(is_prose, text.split("\n")))):
         return None
     if len(blocks) > 1 and any(block.owner.tag not in ("p", "li") for block in blocks):
         return None  # It is a table or a part of the layout.
@@ -119,7 +119,9 @@ def _is_about_the_post(block: Block) -> bool:
         return True
     if len(text) > LONGEST_BYLINE or _SENTENCE_END.search(text):
         return False
-    return bool(_SIGNATURE.match(text) or _PERSON.fullmatch(text)) or parse_date(text, "en-GB") is not None
+    if _SIGNATURE.match(text) or _PERSON.fullmatch(text):
+        return True
+    return parse_date(text, "en-GB") is not None and not is_prose(text)
 
 
 def _is_within_line(node: LexborNode) -> bool:

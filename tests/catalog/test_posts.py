@@ -211,6 +211,7 @@ def test_a_dated_page_in_no_menu(path, name, around, is_post):
         ("2021-04-15T03:00:00+00:00", "/a", "<span class=date>April 14, 2021</span>", "2021-04-14"),
         ("2021-04-14T15:30:00Z", "/2021/04/15/a/", "", "2021-04-15"),
         ("2021-04-14T15:30:00Z", "/2021/04/15/a/", "<time>2021-04-14</time>", "2021-04-14"),
+        ("2021-04-15T03:00:00Z", "/a", "Updated <time itemprop=datePublished>2021-04-14</time>", "2021-04-14"),
         ("2021-04-14T15:30:00Z", "/a", "<time class=updated>2021-04-15</time>", "2021-04-14"),
         ("2021-04-14T15:30:00Z", "/a", "<p class=candidate>Vote on April 15, 2021</p>", "2021-04-14"),
         ("2021-04-14T15:30:00Z", "/a", f"{prose('a fair')}<p>It opens on <time>2021-04-15</time>.</p>", "2021-04-14"),

@@ -91,3 +91,34 @@ def test_the_markdown_has_the_standfirst_with_its_marks():
     wanted = ["The *silent* cliff", *BODY]
     assert read_post(reading(html_of(head), "http://example.org/walk")).markdown.split("\n\n") == wanted
     assert main_content(Page("http://example.org/walk", html_of(head))).markdown.split("\n\n") == ["# A walk", *wanted]
+
+
+@pytest.mark.parametrize(
+    "lead",
+    [
+        "What the storm of 3 March 2024 did to the colony",
+        "Release notes for March 3, 2024",
+        "On 3 March 2024, the storm took half of the nests",
+    ],
+)
+def test_a_standfirst_may_name_a_day_which_is_not_the_posts(lead):
+    post = read_post(reading(html_of(f"<header>{H1}<p class=lead>{lead}</p></header>"), "http://example.org/walk"))
+    assert (post.text.split("\n"), post.date) == ([lead, *BODY], None)
+
+
+def test_a_standfirst_may_mark_up_the_day_that_it_names():
+    head = f"<header>{H1}<p class=lead>What the storm of <time>3 March</time> did to us</p></header>"
+    assert lines_of(head) == ["What the storm of 3 March did to us", *BODY]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Ann Lee, senior science correspondent, 14 May 2024",
+        "Ann Lee on May 14, 2024 at 3 pm in science and nature",
+        "Publié le 14 mai 2024 par Ann Lee",
+        "Ann Lee wrote <time>three days ago</time>",
+    ],
+)
+def test_a_dateline_is_no_standfirst(line):
+    assert lines_of(f"<header>{H1}<p class=subtitle>{line}</p></header>") == BODY

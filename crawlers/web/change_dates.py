@@ -1,0 +1,134 @@
+"""The dates that a page labels as those of a change, and that are therefore not its date of publication."""
+
+import re
+from itertools import islice
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from crawlers.web.clutter import ancestry
+
+CHANGE_WORD = (
+    r"(?:updated|modified|edited|revised|(?:last|latest) (?:update|change|edit|modification|revision)d?"
+    r"|aktualisiert|geändert|zuletzt bearbeitet|letzte (?:änderung|aktualisierung)|mise? à jour|modifié|actualizado"
+    r"|actualización|aggiornato|aggiornamento|atualizado|atualização|bijgewerkt|обновлено|последнее обновление"
+    r"|(?:最終|最后|最後|最近|上次)?更新(?:日時?|于|时间)?)"
+)
+
+_LABEL = (
+    r"(?:^\W*|[^\w\s]\s*|\d\s+|\b(?:last|was|and|date|page|zuletzt|dernière|[uú]ltim[ao]|laatst) )"
+    rf"(?P<label>{CHANGE_WORD})(?![a-z])(?:(?<!edited) by \D{{1,40}} on\b)?"
+    r"\W{0,9}(?:(?!by)[^\W\d]{1,3}\b\W{0,3})?"
+)
+"""A label opens a line or a part of one. In "Prices updated", the word is none."""
+_PUBLISH_WORD = r"\b(?:published|posted|created|written)\b"
+_ENDS_IN_LABEL = re.compile(rf"{_LABEL}$", re.IGNORECASE)
+_LABELLED_DATE = re.compile(
+    rf"{_LABEL}(?:(?!{_PUBLISH_WORD}|by\b)[^\W\d]+\W{{1,3}}){{0,2}}"
+    r"(?:\d{4}[-/.年] ?\d\d?[-/.月] ?\d\d?\S*|\d.{0,25}?(?:19|20)\d\d)",
+    re.IGNORECASE,
+)
+_SAYS_PUBLISHED = re.compile(_PUBLISH_WORD, re.IGNORECASE)
+_ENDS_IN_PUBLISHED = re.compile(rf"{_PUBLISH_WORD}\W*\w{{0,3}}\W*$", re.IGNORECASE)
+_CHANGE_NAME = r"(?:updated|modified|last[-_]?(?:mod|update|edit))"
+_NAMED = re.compile(_CHANGE_NAME, re.IGNORECASE)
+_IN_SCRIPT = re.compile(rf'{_CHANGE_NAME}\w*\\?"\s*:\s*\\?"[^"]*', re.IGNORECASE)
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_STAMPS = "time, abbr[title], [datetime], [itemprop], meta"
+_NEAREST = 4
+"""How many elements around a date, and how many nodes before each, may hold its label."""
+_LONGEST, _MOST_NODES = 80, 40
+
+
+def is_change(node: LexborNode) -> bool:
+    """Whether the words before this element or text, or the names of the elements around it, say so."""
+    before = _words_before(node)
+    if _ENDS_IN_LABEL.search(before):
+        return True
+    if _ENDS_IN_PUBLISHED.search(before):
+        return False
+    for above in islice(ancestry(node.parent if node.is_text_node else node), _NEAREST):
+        if (text := _short_text(above)) is None or len(_YEAR.findall(text)) > 1 or _SAYS_PUBLISHED.search(text):
+            break
+        if _LABELLED_DATE.search(text) and node.is_element_node:
+            return True
+        names = " ".join(above.attrs.get(key) or "" for key in ("class", "id", "itemprop", "name", "property"))
+        if "publish" in names.lower():
+            break
+        if _is_name_of_change(names):
+            return True
+    return False
+
+
+def text_without_changes(node: LexborNode, separator: str = " ") -> str:
+    texts = (part for part in node.traverse(include_text=True) if part.is_text_node)
+    return separator.join(map(_without_change, texts))
+
+
+def html_without_changes(tree: LexborHTMLParser) -> str:
+    """The page without such dates in its text, its attributes and its scripts."""
+    copy = tree.clone()
+    if (body := copy.body) is None:
+        return ""
+    stamps = [node for node in copy.css(_STAMPS) if _is_stamp_of_change(node)]
+    texts = [node for node in body.traverse(include_text=True) if node.is_text_node and _YEAR.search(node.text())]
+    for text, rest in [(text, _without_change(text)) for text in texts]:
+        if rest != text.text():
+            text.replace_with(rest or " ")
+    for stamp in stamps:
+        stamp.decompose(recursive=False)
+    return _IN_SCRIPT.sub("", copy.html or "")
+
+
+def _is_stamp_of_change(node: LexborNode) -> bool:
+    if node.tag == "meta":
+        names = " ".join(node.attrs.get(key) or "" for key in ("name", "property", "itemprop", "http-equiv"))
+        return _NAMED.search(names) is not None and "publish" not in names.lower()
+    return (node.tag in ("time", "abbr") or "datetime" in node.attrs or "content" in node.attrs) and is_change(node)
+
+
+def _is_name_of_change(names: str) -> bool:
+    """hAtom requires the class `updated`, so themes add it to a `post-date` that is the date of publication."""
+    others = [name for name in names.lower().split() if name != "updated"]
+    if any(map(_NAMED.search, others)):
+        return True
+    return "updated" in names.split() and not any("date" in name or "time" in name for name in others)
+
+
+def _without_change(node: LexborNode) -> str:
+    text = node.text()
+    if not _YEAR.search(text) or (node.parent is not None and node.parent.tag in ("script", "style")):
+        return text
+    line = " ".join(text.split())
+    if len(line) <= _LONGEST and not _SAYS_PUBLISHED.search(line) and is_change(node):
+        return ""
+    rest = _LABELLED_DATE.sub(lambda found: line[found.start() : found.start("label")], line)
+    return text if rest == line else rest
+
+
+def _short_text(node: LexborNode) -> str | None:
+    """None for a long one, which is not read to its end: a table may have thousands of dates."""
+    parts = list(islice(node.traverse(include_text=True), _MOST_NODES))
+    text = " ".join("".join(part.text()[: 9 * _LONGEST] for part in parts if part.is_text_node).split())
+    return text if len(parts) < _MOST_NODES and len(text) <= _LONGEST else None
+
+
+def _words_before(node: LexborNode) -> str:
+    """The nearest ones. An icon may have them as its title, and a headline is no label."""
+    found = ""
+    for above in (node, *islice(ancestry(node.parent), _NEAREST)):
+        before = above
+        for _ in range(_NEAREST):
+            if (previous := before.prev) is None:
+                break
+            before = previous
+            if before.tag in ("h1", "h2", "head"):
+                return ""
+            if before.is_text_node:
+                found = f"{before.text().rstrip()[-_LONGEST:]} {found}"
+            elif before.is_element_node:
+                if (words := _short_text(before)) is None:
+                    return ""
+                found = f"{words or before.attrs.get('title') or before.attrs.get('aria-label') or ''} {found}"
+            if len(found := " ".join(found.split())) > len("on:"):
+                return found
+    return found
