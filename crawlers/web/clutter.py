@@ -83,6 +83,7 @@ def remove_clutter(root: LexborNode, heading: LexborNode | None) -> None:
     """A suspect that holds the heading, the body or most of the text is a wrapper with an unlucky name."""
     needed = {above.mem_id for above in ancestry(heading)} | {root.mem_id}
     needed |= {node.mem_id for node in root.css("pre :not(button, .lineno, .linenos), code *, blockquote footer")}
+    needed |= {node.mem_id for node in root.css(".tree-entry > .comment")}  # The author's remark on a file.
     needed |= {node.mem_id for node in root.css("aside[role=note], aside[role=doc-footnote], aside[class*=note]")}
     for node in reversed(root.css("[class*=comment i], [id*=comment i]")):
         is_box = node.tag != "span" and (node.tag not in _HEADINGS or "class" in node.attrs)

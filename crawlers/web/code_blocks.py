@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from html import escape
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from crawlers.web.clutter import ancestry
+from crawlers.web.clutter import ancestry, classes_of
 from crawlers.web.parsing import select_below
 from crawlers.web.splicing import replace_with_html
 
@@ -19,7 +20,10 @@ _FIGURES_LANGUAGE = re.compile(r"highlight ([\w+#]+)$")  # Hexo
 _NO_LANGUAGE = ("default", "none", "text", "plain", "plaintext", "fallback")
 _PARTS = "br, div, li, .ln, .lnt, .line-number, [style*=user-select], .diff"
 _NUMBER = re.compile(r"\s*\d+\s*")
-_MARKS = ".prompt, .jp-InputPrompt, .jp-OutputPrompt, pre a.code-annotation-anchor, dl[class*=code-annotation]"
+_MARKS = (
+    ".prompt, .jp-InputPrompt, .jp-OutputPrompt, pre a.code-annotation-anchor, dl[class*=code-annotation],"
+    " .code-with-filename-file > pre"
+)
 _PROMPT = re.compile(r"\s*(?:In|Out)?\s?\[[\d\s*]*\]:\s*")
 _SIGNS = {"add": "+", "remove": "-", "ins": "+", "del": "-"}
 
@@ -48,11 +52,16 @@ def lines_of_code(block: LexborNode) -> str:
 
 
 def tidy_code_marks(root: LexborNode) -> None:
-    """A notebook's prompts go. The number of an annotation ends its line, and the annotations become a list."""
+    """A notebook's prompts go. The number of an annotation ends its line, and the annotations become a list.
+
+    A file's name that Quarto sets as code of its own becomes a line above the code.
+    """
     for mark in reversed(select_below(root, _MARKS)):
         if mark.tag == "dl":
             notes = "".join(f"<li>{note.inner_html}</li>" for note in mark.iter() if note.tag == "dd")
             replace_with_html(mark, f"<ol>{notes}</ol>")
+        elif mark.tag == "pre" and "prompt" not in classes_of(mark):
+            replace_with_html(mark, f"<p class=code-title><code>{escape(mark.text().strip())}</code></p>")
         elif mark.tag == "a" and (line := mark.next) is not None and line.tag == "span":
             line.insert_child(f" ({mark.text().strip()})")
             mark.decompose(recursive=False)

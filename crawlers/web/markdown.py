@@ -6,6 +6,7 @@ from html import escape
 from selectolax.lexbor import LexborNode
 
 from crawlers.web.admonitions import unfold_admonitions
+from crawlers.web.cell_lists import separate_items
 from crawlers.web.code_blocks import language_of_code, lines_of_code, remove_label
 from crawlers.web.formulas import FORMULA
 from crawlers.web.parsing import parse_html
@@ -111,6 +112,7 @@ def _tidy(region: LexborNode) -> None:
             _flatten(table)
         else:
             _give_header(table)
+            separate_items(table)
     _loosen(region)
     _join_note_labels(region)
     for literal in region.css("span.literal:not(code *, pre *)"):  # Docutils

@@ -18,11 +18,13 @@ _ABOUT_THE_TEXT = re.compile(
 _CAPTION = "figcaption, [class*=caption i]:not(table)"
 """A table's class may say where its caption stands."""
 _NUMBERED = re.compile(r"(?:[^\W\d]{1,12}\s?\d+(?:[.-]\d+)*[.:]|[^\W\d]{1,4}\.\s?\d+(?:[.-]\d+)*)\s")
+_TITLE_OF_CODE = ".code-title, figure:has(> pre) > figcaption"
 _PARTS_OF_A_TEXT = (
     ".line-block, .line-block > .line, .column-margin, .csl-entry, [role=doc-biblioentry], div[class*=callout-title],"
-    " [role=tabpanel]"
+    f" [role=tabpanel], li > details > summary, {_TITLE_OF_CODE},"
+    " .sl-markdown-content :is(.card > *, .sl-link-card, starlight-file-tree li)"
 )
-"""Verses, remarks in the margin, the entries of a bibliography, the titles of notes, and tabs."""
+"""Verses, remarks in the margin, the entries of a bibliography, the titles of notes and code, tabs, trees and cards."""
 _POINTER = re.compile(
     r"\W*(?:related|read|see|more|also|watch|next|lesen|lire|leia|lee|leggi|читайте)\b[^:]{0,20}:", re.I
 )
@@ -54,6 +56,7 @@ def trim(body: LexborNode, title: str, letters: str, host: str) -> None:
     }
     written |= {node.mem_id for node in body.css(_PARTS_OF_A_TEXT)}
     numbered = {inner.mem_id for node in body.css("figcaption") if _is_numbered(node) for inner in node.css("*")}
+    captions -= {inner.mem_id for node in body.css(_TITLE_OF_CODE) for inner in node.css("*")}
     held = [found.holds(block) for block in blocks]
     kept = []
     for block, is_found in zip(blocks, held, strict=True):

@@ -17,6 +17,8 @@ _CONTROLS = (
     " a[href^='#'][class*=skip]"
 )
 """What wikis put into the text to edit it and move about in it, and links that skip a menu."""
+_CARD_TEXTS = "[class*=card] a + span.description"
+"""Only a style sheet parts these from the title of their card."""
 _TABS = "[role=tab], input[type=radio] ~ label, input[type=radio] ~ div > label"
 _NEAREST = 4
 """How many elements after a strip of tabs may be its first panel, or hold it."""
@@ -26,11 +28,13 @@ _LONGEST_GAP = 100
 
 def make_plain(root: LexborNode) -> None:
     """To be done before scripts, buttons and hidden elements are removed."""
-    if root.css_first(f"{SOURCES}, {_CONTROLS}, [role=tab], input[type=radio]") is None:
+    if root.css_first(f"{SOURCES}, {_CONTROLS}, {_CARD_TEXTS}, [role=tab], input[type=radio]") is None:
         return
     for node in reversed(root.css(_CONTROLS)):
         if node.mem_id != root.mem_id and node.css_first("h1, p") is None:
             node.decompose(recursive=False)
+    for words in select_once(root, _CARD_TEXTS):
+        insert_html_before(words, "<br>")
     write_formulas(select_once(root, SOURCES))
     strips: dict[int, dict[int, LexborNode]] = {}
     for tab in root.css(_TABS):

@@ -3,6 +3,7 @@
 import pytest
 
 from crawlers.web.content import main_content, own_text
+from crawlers.web.main_text import main_text
 from crawlers.web.markdown import to_markdown
 from crawlers.web.page import Page
 
@@ -158,3 +159,36 @@ def test_a_wikis_article_has_its_own_heading_and_its_footnotes():
         <main><h1>The gannet</h1><div><p>{FIRST}<sup><a href="#fn1" id="ref1">1)</a></sup></p><p>{SECOND}</p></div>
         <div><div><sup><a href="#ref1" id="fn1">1)</a></sup> <span>Mostly herring.</span></div></div></main>"""
     assert main_content(Page(URL, html)).markdown == f"# The gannet\n\n{FIRST}^1)^\n\n{SECOND}\n\n^1)^ Mostly herring."
+
+
+@pytest.mark.parametrize(
+    ("cell", "line"),
+    [
+        ("<ul><li>sand eel</li><li>herring</li></ul>", "sand eel; herring"),
+        ("<div><ol><li>\n<p>sand eel\n</p>\n</li><li><p>herring</p></li></ol></div>", "sand eel; herring"),
+        ("Fish:<ul><li><code>eel</code><li>Cod, at times.<li>herring</ul>", "Fish: `eel`; Cod, at times. herring"),
+        ("<p>sand eel</p><p>herring</p>", "sand eel; herring"),
+    ],
+)
+def test_the_items_in_a_cell_stay_apart(cell, line):
+    assert to_markdown(f"<table><tr><th>Bird<th>Food<tr><td>Gannet<td>{cell}</table>").endswith(f"| Gannet | {line} |")
+
+
+def test_quartos_file_name_is_a_line_above_its_code(middle):
+    name = "<div class=code-with-filename-file><pre><strong>count_all.py</strong></pre></div>"
+    html = f"<div class=code-with-filename>{name}<pre class='sourceCode python'><code>n = 1</code></pre></div>"
+    assert middle(html) == "`count_all.py`\n\n```python\nn = 1\n```"
+
+
+def test_a_post_keeps_starlights_file_trees_cards_and_code_titles():
+    entry = "<span class=tree-entry><span>a.js</span> <span class=comment>the settings</span></span>"
+    parts = (
+        f"<starlight-file-tree><ul><li><details><summary>src/</summary><ul><li>{entry}</ul></details></ul>"
+        f"</starlight-file-tree><p>{FIRST}</p><p>{SECOND}</p>"
+        "<figure><figcaption class=header><span class=title>count.js</span></figcaption><pre>n = 1</pre></figure>"
+        "<div class=sl-link-card><span><a href=/count/>Counting</a><span class=description>From a boat.</span></span>"
+        "</div><article class=card><p class=title>Stars</p><div class=body>Vega</div></article>"
+    )
+    page = Page(URL, f"<title>Gannets</title><main><h1>Gannets</h1><div class=sl-markdown-content>{parts}</div></main>")
+    after = ["count.js", "n = 1", "Counting", "From a boat.", "Stars", "Vega"]
+    assert main_text(page).split("\n") == ["src/", "a.js the settings", FIRST, SECOND, *after]
