@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from crawlers.errors import InputError
+from crawlers.inputs.cookie_sheets import as_exported
 from crawlers.inputs.lists import file_named, read_urls
 from crawlers.utils.files import read_text
 from crawlers.web.scope import is_public_suffix
@@ -44,10 +45,14 @@ def read_cookies(name: str) -> list[Cookie]:
     """The cookies of a file in Netscape's format that have not expired."""
     if not (path := file_named(name)):
         raise InputError("COOKIES_FILE names no file; give the path of a cookie file in Netscape's format")
-    cookies = []
-    for number, line in _lines(read_text(path)):
+    cookies, text = [], read_text(path)
+    try:
+        text = as_exported(text)
+    except InputError as error:
+        raise InputError(f"COOKIES_FILE: in {path}, {error}") from None
+    for number, line in _lines(text):
         if not (found := _COOKIE.fullmatch(line)) or _CONTROL.search(line):
-            form = "it is JSON" if line[0] in "[{" else f"line {number} is not seven fields with tabs between them"
+            form = _fault(line, number)
             raise InputError(f"COOKIES_FILE: {path} is not a cookie file in Netscape's format: {form}")
         cookies.append(_cookie(found))
     if not cookies:
@@ -84,6 +89,18 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         if line and (not line.startswith("#") or line.lower().startswith("#httponly_")):
             yield number, line
+
+
+def _fault(line: str, number: int) -> str:
+    if line[0] in "[{":
+        return "it is JSON"
+    if len(fields := line.split("\t")) != 7:
+        return f"line {number} is not seven fields with tabs between them"
+    if not {fields[1].upper(), fields[3].upper()} <= {"TRUE", "FALSE"}:
+        return f"the second and fourth fields of line {number} must be TRUE or FALSE"
+    if not re.fullmatch(r"[\d.-]*", fields[4]):
+        return f"the fifth field of line {number}, the expiry, must be a number of seconds since 1970"
+    return f"line {number} has a domain, path, expiry or character that no cookie may have"
 
 
 def _cookie(found: re.Match[str]) -> Cookie:

@@ -68,11 +68,45 @@ def test_cookie_files_as_they_are_saved(tmp_path, text):
 
 
 @pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ('a.test\tTRUE\t/\tFALSE\t0\tid\t"a,b"', '"a,b"'),
+        ('a.test\tTRUE\t/\tFALSE\t0\tid\t""', '""'),
+        ('a.test\tTRUE\t/\tFALSE\t0\tid\t{"a":""}', '{"a":""}'),
+        ('a.test\ttrue\t/\tfalse\t9.8E+09\tid\t"ab"', '"ab"'),
+        ('# Cookies\t\t\t\t\t\t\na.test\tTRUE\t/\tFALSE\t0\tid\t"a,b"', "a,b"),
+        ('a.test\tTRUE\t/\tFALSE\t0\tid\t"{""a"":1}"', '{"a":1}'),
+        ('"# Cookies, all"\n"#HttpOnly_a.test"\tTRUE\t"/"\tFALSE\t0\t"id"\t"ab"', "ab"),
+        ('"a.test"\t"TRUE"\t"/"\t"FALSE"\t"0"\t"id"\t"""ab"""', '"ab"'),
+        ("# Cookies;;;;;;\n;;;;;;\na.test;WAHR;/;FALSCH;9,8E+09;id;a,b", "a,b"),
+        ('a.test,TRUE,/,FALSE,"9,800,000,000",id,,', ""),
+    ],
+)
+def test_a_spreadsheets_quotes_go_and_a_cookies_own_stay(tmp_path, text, value):
+    (path := tmp_path / "cookies.txt").write_text(text)
+    [cookie] = read_cookies(str(path))
+    assert (cookie.domain, cookie.path, cookie.secure, cookie.name, cookie.value) == (
+        ".a.test",
+        "/",
+        False,
+        "id",
+        value,
+    )
+
+
+def test_a_rounded_expiry_is_the_latest_that_it_can_be(tmp_path):
+    (path := tmp_path / "cookies.txt").write_text(COOKIE.replace("\t0", "\t9.8E+09"))
+    assert read_cookies(str(path))[0].expires == 9_850_000_000
+
+
+@pytest.mark.parametrize(
     ("read", "text", "cause"),
     [
         (read_cookies, "session=SECRET", "line 1 is not seven fields"),
         (read_cookies, '[{"value": "SECRET"}]', "it is JSON"),
         (read_cookies, COOKIE.replace("\t0", "\t1000"), "has expired"),
+        (read_cookies, COOKIE.replace("\t0", "\t1/15/2099"), "line 1, the expiry"),
+        (read_cookies, f"{COOKIE}\na.test\tTRUE\t/\tTRUE\t0\tid\t1.23457E+18", "line 2 with a rounded number"),
         (read_site_headers, "Authorization: Bearer SECRET", "line 1 of"),
         (read_site_headers, "co.uk Authorization: SECRET", "one site's host name"),
         (read_site_headers, '{"Authorization": "SECRET"}', "name the site too"),

@@ -1,0 +1,84 @@
+"""Undoes what a spreadsheet does to a cookie file. Quotes that belong to a cookie's value stay."""
+
+import csv
+import re
+from decimal import Decimal
+
+from crawlers.errors import InputError
+
+_FIELDS = 7
+_TRUTHS = {
+    **dict.fromkeys(("TRUE", "WAHR", "VRAI", "VERDADERO", "VERDADEIRO", "VERO", "WAAR", "PRAWDA", "ИСТИНА"), "TRUE"),
+    **dict.fromkeys(("FALSE", "FALSCH", "FAUX", "FALSO", "ONWAAR", "FAŁSZ", "ЛОЖЬ"), "FALSE"),
+}
+_ROW = re.compile(rf'[^\t,;]+([\t,;]) *"?(?:{"|".join(_TRUTHS)})"? *\1', re.IGNORECASE)
+_NO_COOKIE = re.compile(r'[\s,;"]*(?:#(?!HttpOnly_).*)?|sep=.', re.IGNORECASE)
+_PADDED_COMMENT = re.compile(r"#[^\t]*\t{6}")
+_QUOTED = re.compile(r'"(?:[^"]|"")*+"')
+_EXPONENT = re.compile(r"\d(?:[.,]\d{1,16})?E\+[01]?\d", re.IGNORECASE)
+_ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d{2,3}")
+_GROUPED = re.compile(r"(\d{1,3}(?:([,.' \xa0\u202f])\d{3})(?:\2\d{3})+|\d+)(?:[.,]\d+)?")
+
+
+def as_exported(text: str) -> str:
+    """The file with tabs between plain fields, line for line. A line that is not understood stays as it is."""
+    lines = text.split("\n")
+    rows = {at: row for at, line in enumerate(lines) if not _NO_COOKIE.fullmatch(line) and (row := _row(line))}
+    is_saved = any(map(_PADDED_COMMENT.match, lines)) or any(_shows_a_spreadsheet(row) for row in rows.values())
+    for at, line in enumerate(lines):
+        if at in rows:
+            lines[at] = _line(rows[at], at + 1, is_saved=is_saved)
+        elif _NO_COOKIE.fullmatch(line):
+            lines[at] = ""
+    return "\n".join(lines)
+
+
+def _row(line: str) -> list[str] | None:
+    if not (found := _ROW.match(line)):
+        return None
+    if found[1] == "\t" and not line.startswith('"'):
+        fields = line.split("\t")
+    else:
+        try:
+            fields = next(csv.reader([line], delimiter=found[1], skipinitialspace=True, strict=True))
+        except csv.Error:
+            return None
+        fields[6:7] = [_quoted(value) for value in fields[6:7] if '"' in value] or fields[6:7]
+    return fields[:_FIELDS] if len(fields) >= _FIELDS and not "".join(fields[_FIELDS:]).strip() else None
+
+
+def _quoted(value: str) -> str:
+    return '"' + value.replace('"', '""') + '"'
+
+
+def _shows_a_spreadsheet(row: list[str]) -> bool:
+    return bool(_EXPONENT.fullmatch(row[4]) or row[1].upper() not in ("TRUE", "FALSE") or _has_doubled_quotes(row[6]))
+
+
+def _has_doubled_quotes(field: str) -> bool:
+    return bool(_QUOTED.fullmatch(field)) and '"' in field[1:-1]
+
+
+def _line(row: list[str], number: int, *, is_saved: bool) -> str:
+    """A spreadsheet that quotes only where it must does so for a quote or a separator, and for nothing else."""
+    domain, subdomains, path, secure, expires, name, value = (
+        field[1:-1].replace('""', '"')
+        if is_saved and _QUOTED.fullmatch(field) and re.search('[",;]', field[1:-1])
+        else field
+        for field in map(str.strip, row)
+    )
+    if _ROUNDED.fullmatch(value) or value in ("#NAME?", "#VALUE!"):
+        raise InputError(
+            f"a spreadsheet has replaced the value on line {number} with a rounded number or an error; "
+            "export the cookies again"
+        )
+    subdomains, secure = (_TRUTHS.get(flag.upper(), flag) for flag in (subdomains, secure))
+    return "\t".join((domain, subdomains, path, secure, _seconds(expires), name, value))
+
+
+def _seconds(expires: str) -> str:
+    """A rounded time is read as the latest that it can stand for, so that no good cookie is taken for expired."""
+    if _EXPONENT.fullmatch(expires):
+        time = Decimal(expires.replace(",", "."))
+        return str(int(time + Decimal("0.5").scaleb(int(time.as_tuple().exponent)))) if time else "0"
+    return re.sub(r"\D", "", found[1]) if (found := _GROUPED.fullmatch(expires)) else expires
