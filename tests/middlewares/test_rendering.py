@@ -8,6 +8,7 @@ import pytest
 from scrapy.settings import Settings
 
 from crawlers.errors import InputError
+from crawlers.middlewares.browser.long_polls import LongPolls, OpenRequest
 from crawlers.middlewares.browser.polls import PageRequest, Polls
 from crawlers.middlewares.render import check_installed
 from tests.catalog.pages import links, product
@@ -226,6 +227,54 @@ def test_a_request_that_is_only_accepted_is_no_poll():
     for _ in range(4):
         polls.note(asked, b"", 202)
     assert asked not in polls
+
+
+def test_a_page_is_waited_for_until_it_has_its_content_and_no_longer(serve, crawl):
+    text, over, asked = "<p>The reef has many fish.</p>" * 12, threading.Event(), Counter()
+
+    def polling(then):
+        return f"""<script>const timer = setInterval(async () => {{
+          const {{html}} = await (await fetch(`/job${{location.pathname}}`)).json();
+          if (html) {{ clearInterval(timer); {then} }} }}, 100)</script>"""
+
+    def answer(hit):
+        asked[hit.path] += 1
+        if hit.path.startswith("/job"):
+            return json.dumps({"html": f"{text}<p>Done</p>"} if asked[hit.path] > 20 else {"s": 0})
+        return over.wait(100) and None if hit.path.startswith(("/held", "/io")) else pages.get(hit.path)
+
+    fills = polling("document.body.innerHTML = html")
+    starts = {
+        "/shell": f"<p>Riff wird erstellt</p>{fills}",
+        "/spins": f"{text}<i class=spinner></i>{fills}",
+        "/leaves": polling('location = "/result"'),
+        "/streams": '<p>reef</p><script>new EventSource("/events")</script>',
+        "/holds": f'{text}<script>fetch("/held"); fetch("/io?transport=polling")</script><p>Done</p>',
+    }
+    pages = starts | {"/result": f"{text}<p>Done</p>"}
+    site = serve(answer)
+    settings = {"RENDER_WAIT": 0.4, "RENDER_PAGES": 5, "CONCURRENT_REQUESTS_PER_DOMAIN": 8}
+    urls = " ".join(site.url + path for path in starts)
+    run = crawl("RelevanceSpider", start_urls=urls, keywords="reef", render=1, settings=settings)
+    over.set()
+    done = {item["url"].removeprefix(site.url) for item in run.items() if "<p>Done</p>" in item["raw_content"]}
+    assert done == {"/shell", "/spins", "/result", "/holds"}, run.output
+    failed = {row["url"].removeprefix(site.url): row["reason"] for row in run.failed()}
+    assert set(failed) == {"/streams", "/held"}
+    assert "event stream" in failed["/streams"] and "taken for a long poll" in failed["/held"]
+
+
+def test_how_long_an_unanswered_request_is_waited_for():
+    long_polls = LongPolls(3)
+
+    def given(url, accept="", sent_at=0, is_needed=False):
+        request = OpenRequest(url, PageRequest.of(url, accept=accept), is_needed, sent_at)
+        return next((now for now in range(60) if long_polls.is_overdue(request, now)), None)
+
+    assert [given("/data"), given("/data", sent_at=None), given("/data", is_needed=True)] == [15, None, None]
+    assert [given("/socket.io/?EIO=4&transport=polling"), given("/news", "text/event-stream")] == [3, 3]
+    long_polls.give_up(OpenRequest("/data", PageRequest.of("/data"), is_needed=False))
+    assert [given("/data"), given("/data?page=2")] == [3, 15]
 
 
 def test_a_load_more_button_is_pressed_until_it_goes(serve, crawl):

@@ -18,8 +18,10 @@ from crawlers.core.downloader import GRACE
 from crawlers.core.interruptions import Transient
 from crawlers.core.services import Services
 from crawlers.errors import ForageError, TooLarge
+from crawlers.middlewares.browser.long_polls import LongPolls
 from crawlers.middlewares.browser.resources import Resources
 from crawlers.middlewares.browser.tab import Tab
+from crawlers.web.urls import host_of
 
 _FLAGS = [
     "--disable-background-networking",
@@ -41,7 +43,9 @@ class Chromium:
     def __init__(self, crawler: Crawler, services: Services, program: str) -> None:
         self._settings = settings = crawler.settings
         self._services = services
-        self._resources = Resources(services.fetcher)
+        self._resources = Resources(services.fetcher, crawler.signals)
+        self._long_polls = LongPolls(settings.getfloat("RENDER_WAIT"))
+        self._polling_hosts: set[str] = set()
         self._tabs = asyncio.Semaphore(max(1, settings.getint("RENDER_PAGES")))
         self._numbers = count()
         self._starting = asyncio.Lock()
@@ -75,7 +79,7 @@ class Chromium:
         """The document as its scripts leave it, or a redirect if they leave for another page."""
         async with self._tabs:
             await self._start()
-            tab = Tab(self._settings, self._services, self._resources, document)
+            tab = Tab(self._settings, self._services, self._resources, self._long_polls, document)
             name = f"page {next(self._numbers)}"
             try:
                 async with self._services.life.until_stopped(GRACE), tab.deadline():
@@ -93,6 +97,12 @@ class Chromium:
         await tab.report()
         if tab.left_for:
             return Response(document.url, status=302, headers={"Location": tab.left_for}, request=request)
+        if tab.still_polls and (host := host_of(document.url)) not in self._polling_hosts:
+            self._polling_hosts.add(host)
+            self._services.life.say(
+                f"{document.url} looked complete, and was read while it still polled. "
+                f"If pages of {host} lack content, raise RENDER_WAIT."
+            )
         body = html.encode(errors="replace")
         if 0 < (limit := self._settings.getint("DOWNLOAD_MAXSIZE")) < len(body):
             raise TooLarge(f"too large: more than {limit} bytes once rendered (DOWNLOAD_MAXSIZE)")

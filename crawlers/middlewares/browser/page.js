@@ -1,12 +1,19 @@
 // Runs in each page before its own scripts. LONGEST is the longest timer that is waited for, in milliseconds.
 (() => {
-  const waiting = new Map(), set = window.setTimeout, clear = window.clearTimeout;
+  const waiting = new Map(), later = new Map(), set = window.setTimeout, repeat = window.setInterval, clear = window.clearTimeout;
   window.setTimeout = (work, delay, ...rest) => {
     const id = set(work, delay, ...rest);
-    if (!(delay > LONGEST)) { waiting.set(id, [work, delay]); set(() => waiting.delete(id), delay); }
+    if (delay > LONGEST) { later.set(id, delay); set(() => later.delete(id), delay); }
+    else { waiting.set(id, [work, delay]); set(() => waiting.delete(id), delay); }
     return id;
   };
-  window.clearTimeout = id => { waiting.delete(id); clear(id); };
+  // Intervals and long timers are waited for only on a page that lacks its content.
+  window.setInterval = (work, delay, ...rest) => {
+    const id = repeat(work, delay, ...rest);
+    later.set(id, delay);
+    return id;
+  };
+  window.clearTimeout = window.clearInterval = id => { waiting.delete(id); later.delete(id); clear(id); };
   // A timer that still runs when the page has come to rest probably sets itself again for ever, as a clock's does.
   const endless = new Set(), source = Function.prototype.toString;
   const timers = () => [...waiting.values()]
@@ -42,6 +49,11 @@
   function requests() {
     for (const request of sent) if ([request.UNSENT, request.DONE].includes(request.readyState)) sent.delete(request);
     return [...open.values(), ...[...sent].map(request => opened.get(request) ?? "")];
+  }
+
+  let hasStream = false;
+  for (const name of ["WebSocket", "EventSource"]) {
+    window[name] = new Proxy(window[name], {construct(...values) { hasStream = true; return Reflect.construct(...values); }});
   }
 
   // A busy browser gives an observer the entries of several frames at once, and many pages read only the first.
@@ -164,7 +176,41 @@
     return (document.doctype ? new XMLSerializer().serializeToString(document.doctype) : "") + root.outerHTML;
   }
 
+  const AROUND = "script, style, noscript, template, svg, nav, header:not(main *, article *), footer, aside, dialog, "
+    + "[role=navigation], [role=banner], [role=contentinfo], [role=dialog]";
+  const BUSY = "[aria-busy=true], progress:not([value]), [role=progressbar]:not([aria-valuenow])";
+  const SPINNER = /spin|load(er|ing)|skeleton|shimmer|throbber|progress/i;
+  const HIDDEN = /(^|\s)(hidden|hide|d-none|is-hidden|invisible)(\s|$)/;
+  const ENOUGH = 200, PLENTY = 1500, PICTURE = 40;
+
+  // What the page shows outside its menus. Style sheets are not loaded, so a spinner may be one that nobody would see.
+  function look() {
+    let letters = 0, isBusy = false, hasSpinner = false;
+    const visit = (node, weight) => {
+      if (node instanceof Text) letters += weight * node.data.replace(/\s+/g, " ").trim().length;
+      if (!(node instanceof Element) || node.matches(AROUND)) return;
+      const style = getComputedStyle(node), names = node.getAttribute("class") || "", before = letters;
+      if (style.display == "none" || style.opacity == "0" || HIDDEN.test(names)) return;
+      if (node.localName == "img") letters += PICTURE;
+      const isMenuItem = node.matches("a[href]:not(:is(h1, h2, h3, h4, article, td) *)");
+      for (const child of [...node.shadowRoot?.childNodes ?? [], ...node.childNodes]) visit(child, isMenuItem ? 0.3 : weight);
+      if (letters - before >= ENOUGH) return;
+      isBusy ||= node.matches(BUSY);
+      hasSpinner ||= node.matches("progress, [role=progressbar]") || SPINNER.test(`${node.localName} ${node.id} ${names}`);
+    };
+    const mains = document.querySelectorAll("main, [role=main]");
+    visit(mains.length == 1 ? mains[0] : document.body, 1);
+    return {
+      is_bare: letters < ENOUGH,
+      is_busy: isBusy || (hasSpinner && letters < PLENTY),
+      has_spinner: isBusy || hasSpinner,
+      has_stream: hasStream,
+      is_asking: requests().length > 0,
+      timers: [...[...waiting.values()].map(([, delay]) => delay), ...later.values()].map(delay => delay / 1000 || 0),
+    };
+  }
+
   const state = isPatient =>
     [document.readyState == "complete", timers().some(timer => isPatient || !endless.has(timer)), requests()];
-  Object.defineProperty(window, "__forage", {value: {state, rested, growth, scroll, press, html}});
+  Object.defineProperty(window, "__forage", {value: {state, look, rested, growth, scroll, press, html}});
 })()

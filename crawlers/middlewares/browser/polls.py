@@ -16,6 +16,12 @@ _NOT_READY = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_STATUS = 1000
+_CHANNEL = re.compile(
+    r"[?&]transport=(?:polling|longPolling)\b|/(?:xhr|xhr_send|xhr_streaming|cometd/connect|message-bus/\w+/poll)(?:\?|$)"
+)
+"""The long polls of Socket.IO, SignalR, SockJS, CometD and MessageBus."""
+_GREETINGS = 8
+"""A channel's first responses, which may open the session and bring the page's content."""
 
 
 class PageRequest(NamedTuple):
@@ -23,10 +29,15 @@ class PageRequest(NamedTuple):
 
     url: str
     body: str
+    is_channel: bool = False
+    """Whether its protocol is one by which a server pushes messages."""
 
     @classmethod
-    def of(cls, url: str, body: bytes | None = None) -> Self:
-        return cls(_CACHE_BUSTER.sub("", url.partition("#")[0]), _CACHE_BUSTER.sub("", (body or b"").decode("latin-1")))
+    def of(cls, url: str, body: bytes | None = None, accept: str = "") -> Self:
+        if _CHANNEL.search(url):
+            return cls(url.partition("?")[0], "", is_channel=True)
+        url, text = (_CACHE_BUSTER.sub("", part) for part in (url.partition("#")[0], (body or b"").decode("latin-1")))
+        return cls(url, text, is_channel=accept == "text/event-stream" and not body)
 
 
 class Polls:
@@ -34,15 +45,27 @@ class Polls:
         self._responses: dict[PageRequest, int] = {}
         self._repeats: Counter[PageRequest] = Counter()
         self._polls: set[PageRequest] = set()
+        self._messages = 0
 
     def __contains__(self, asked: PageRequest) -> bool:
         return asked in self._polls
+
+    def __bool__(self) -> bool:
+        return bool(self._polls)
+
+    def add(self, asked: PageRequest) -> None:
+        self._polls.add(asked)
 
     def has_url(self, url: str) -> bool:
         return PageRequest.of(url).url in {poll.url for poll in self._polls}
 
     def note(self, asked: PageRequest, body: bytes, status: int = 200) -> None:
         """A request that is told that its content is not ready does end, and must be waited for."""
+        if asked.is_channel:
+            self._messages += 1
+            if self._messages >= _GREETINGS:
+                self._polls.add(asked)
+            return
         digest = hash(_FIGURES.sub(b"", body))
         is_unready = status == HTTPStatus.ACCEPTED or (len(body) <= _LONGEST_STATUS and _NOT_READY.search(body))
         if is_unready or self._responses.get(asked) != digest:
