@@ -10,8 +10,9 @@ from crawlers.processes.child import call_apart
 from crawlers.processes.limits import MIB, Limits, is_confined
 from crawlers.utils.dates import parse_date
 from crawlers.web.pdf_accents import with_whole_letters
+from crawlers.web.pdf_tables import with_table_rows
 from crawlers.web.pdf_text import BREAK, Bookmark, text_of
-from crawlers.web.pdf_type import text_with_raised_figures, title_in, with_footer_apart
+from crawlers.web.pdf_type import joined_footer, text_with_raised_figures, title_in
 
 MAX_PAGES = 3000
 _LIMITS = Limits(60, 1024 * MIB)
@@ -47,9 +48,10 @@ def _read(body: bytes) -> Pdf:
             for page in document:
                 with closing(page), closing(page.get_textpage()) as letters:
                     text = text_with_raised_figures(letters)
-                    pages.append(_lines(with_footer_apart(letters, text)))
+                    footer = joined_footer(letters, text)
+                    pages.append(_lines(with_table_rows(letters, text.removesuffix(footer))) + _lines(footer))
                     if headline is None and pages[-1]:
-                        headline = " ".join(_lines(title_in(letters, text))) or pages[-1][0]
+                        headline = " ".join(_lines(title_in(letters, text))) or _lines(text)[0]
                     links += _links(document, page)
             about = {name: document.get_metadata_value(name) for name in ("Title", "CreationDate")}
             outline = [_bookmark(mark) for mark in document.get_toc()]

@@ -2,11 +2,15 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import groupby
 from statistics import median
 from typing import NamedTuple
 
 BREAK = "\ufffe"
 """Stands for a hyphen at the end of a line."""
+ROW = "\ufdd0"
+"""Opens a line that is a row of a table. Alone on a line, it opens the table."""
 
 _FULL_LINE = 0.8
 _LONGEST_HEAD, _SHORTEST_RUN = 100, 3
@@ -85,7 +89,7 @@ def _edges(pages: list[list[str]]) -> list[tuple[_Place, str]]:
         ((page, at), lines[at])
         for page, lines in enumerate(pages)
         for at in (0, len(lines) - 1)
-        if len(lines) > 2 and len(lines[at]) < _LONGEST_HEAD
+        if len(lines) > 2 and len(lines[at]) < _LONGEST_HEAD and not lines[at].startswith(ROW)
     ]
 
 
@@ -158,8 +162,23 @@ def _section_names(pages: list[list[str]], outline: list[Bookmark]) -> set[_Plac
 
 def _joined(lines: list[tuple[str, int | None]]) -> str:
     """A line that stops well short of the margin ends its paragraph."""
-    width = median(sorted(_width(line) for line, _ in lines)[len(lines) // 2 :])
+    # A row's length says nothing of the margin, so it counts as a short line.
+    widths = sorted(_width(line) for line, _ in lines if not line.startswith(ROW))
+    width = median(widths[len(lines) // 2 - len(lines) :] or [0])
     parts = []
+    for is_table, group in groupby(lines, key=lambda each: each[0].startswith(ROW)):
+        run = list(group)
+        parts += [_table(run)] if is_table else _paragraphs(run, width)
+    text = _WRAP_IN_A_WORD.sub("", "".join(parts)).replace(_WRAP, " ")
+    return "\n\n".join(filter(None, map(str.strip, text.split("\n\n"))))
+
+
+def _table(rows: Iterable[tuple[str, int | None]]) -> str:
+    return "\n\n" + "\n".join(row.removeprefix(ROW) for row, _ in rows) + "\n\n"
+
+
+def _paragraphs(lines: Iterable[tuple[str, int | None]], width: float) -> list[str]:
+    parts: list[str] = []
     for line, level in lines:
         if level is not None:
             parts.append(f"\n\n{'#' * min(level + 1, 6)} {line}\n\n")
@@ -170,8 +189,7 @@ def _joined(lines: list[tuple[str, int | None]]) -> str:
         if line.startswith("#") and (not parts or parts[-1].endswith("\n")):
             line = f"\\{line}"  # A comment in code is no heading.
         parts += [f"\n\n- {line[item.end() :]}" if item else line, end]
-    text = _WRAP_IN_A_WORD.sub("", "".join(parts)).replace(_WRAP, " ")
-    return "\n\n".join(filter(None, map(str.strip, text.split("\n\n"))))
+    return parts
 
 
 def _width(line: str) -> int:

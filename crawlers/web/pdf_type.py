@@ -32,7 +32,7 @@ class _Letter(NamedTuple):
 def text_with_raised_figures(letters: Any) -> str:
     """`letters` is PDFium's text of a page. 10⁶ would come as 106, and a note's number as a part of its word."""
     text: str = letters.get_text_range()
-    if not _is_indexed_alike(text):
+    if not is_indexed_alike(text):
         return text
 
     def written(found: re.Match[str]) -> str:
@@ -59,21 +59,21 @@ def text_with_raised_figures(letters: Any) -> str:
     return _BREAK_AFTER_RAISED.sub(joined, _FIGURES.sub(written, text))
 
 
-def with_footer_apart(letters: Any, text: str) -> str:
-    """PDFium joins the next line to one that ends in a hyphen, also if that is the page's footer."""
+def joined_footer(letters: Any, text: str) -> str:
+    """The page's footer, if PDFium has joined it to a line that ends in a hyphen."""
     at = max(map(text.rfind, _HYPHENS))
-    if at < 1 or "\n" in text[at:].rstrip() or not _is_indexed_alike(text):
-        return text
+    if at < 1 or "\n" in text[at:].rstrip() or not is_indexed_alike(text):
+        return ""
     before, after = _letter(letters, at - 1), _letter(letters, at + 1)
     is_apart = before and after and before.baseline - after.baseline > _FOOTER_GAP * before.size
-    return f"{text[: at + 1]}\n{text[at + 1 :]}" if is_apart else text
+    return text[at + 1 :] if is_apart else ""
 
 
 def title_in(letters: Any, text: str) -> str:
     """The first run of lines in the largest type near the top of a page. Empty if none stands out."""
     lines = [
         (line[0], round(letter.size, 1))
-        for line in islice(_LINE.finditer(text), _LINES_COMPARED if _is_indexed_alike(text) else 0)
+        for line in islice(_LINE.finditer(text), _LINES_COMPARED if is_indexed_alike(text) else 0)
         if len(words := list(_LETTER.finditer(line[0]))) > 1
         and (letter := _letter(letters, line.start() + words[len(words) // 2].start()))  # The first may be an initial.
     ]
@@ -84,7 +84,7 @@ def title_in(letters: Any, text: str) -> str:
     return " ".join(words for words, _ in islice(run, _MOST_TITLE_LINES))
 
 
-def _is_indexed_alike(text: str) -> bool:
+def is_indexed_alike(text: str) -> bool:
     """PDFium counts a character beyond the first 65,536 as two."""
     return max(text, default="") <= "\uffff"
 

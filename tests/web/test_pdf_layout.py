@@ -73,3 +73,28 @@ def test_accents_that_stand_apart_join_their_letters():
 def test_chinese_slides_with_english_output_are_chinese():
     points = ["海鸟在悬崖上筑巢", "它们潜入水中捕鱼", "我们每年统计数量", "这是程序的输出结果"] * 3
     assert main_content(page_of_text("http://example.org/", "pdf", "\n\n".join([*points, LINE, LINE]))).language == "zh"
+
+
+def placed(*cells):
+    return [f"/F 10 Tf 1 0 0 1 {x} {y} Tm ({words}) Tj" for x, y, words in cells]
+
+
+def test_a_tables_rows_stay_whole_with_their_cells_apart():
+    head = [(40, 700, "Colony"), (140, 700, "Pairs"), (240, 700, "Note")]
+    wrapped = [
+        (40, 680, "Little"),
+        (40, 668, "Skellig"),
+        (140, 680, "29 683"),
+        (240, 680, "From a"),
+        (240, 668, "boat"),
+    ]
+    page = placed((40, 730, LINE), *head, *wrapped, (40, 648, "St Kilda"), (240, 648, "Lost"), (40, 620, LINE))
+    table = "| Colony | Pairs | Note |\n| Little Skellig | 29 683 | From a boat |\n| St Kilda | | Lost |"
+    assert read_pdf(pdf_of([page])).text == f"{LINE}\n\n{table}\n\n{LINE}"
+
+
+def test_columns_of_prose_and_lists_are_no_tables():
+    columns = [(x, 700 - 12 * n, f"Line {n} of the column at {x}") for x in (40, 300) for n in range(5)]
+    items = [cell for n in range(1, 5) for cell in ((40, 600 - 14 * n, f"{n}."), (70, 600 - 14 * n, "Count the nests"))]
+    text = read_pdf(pdf_of([placed(*columns, *items)])).text
+    assert text.split() == " ".join(words for _, _, words in columns + items).split()
