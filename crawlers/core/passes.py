@@ -62,11 +62,11 @@ class Passes:
             spider.skips_copies,
         )
         self._lease_seconds = settings.getfloat("REDIS_LEASE_SECONDS")
-        self._baseline: list[sightings.Row] = []
         self._is_merged = False
         self._kept_whole = 0
         self._db.executescript(SCHEMA)
-        if not self._history.last_pass:
+        self._is_adopted = not self._history.last_pass
+        if self._is_adopted:
             self._adopt()
 
     @property
@@ -110,12 +110,8 @@ class Passes:
         self._revisits = Revisits(self._db, self._spider, frontier, self.number)
         self._revisits.plan(self._services.budget.limit)
         if self._crawl:
-            from crawlers.frontier import redis_passes
-
-            redis_passes.publish(self._crawl, "baseline", self._baseline)
             self._tell_others()
             cast("RedisFrontier", frontier).worker.before_restoring = self._tell_others
-        self._baseline = []
 
     async def start(self) -> None:
         tasks = self._revisits.at_start()
@@ -158,7 +154,7 @@ class Passes:
         if crawl:
             self._take_pool(crawl)
         with transaction(self._db):
-            self._merge(self.number, is_complete=False)
+            self._merge(self.number, is_complete=False, is_baseline=self._is_adopted)
             requests = crawl and int(crawl.meta().get("spent", 0))
             self._db.execute(_END, (time.time(), requests, self.number))
         self._services.life.say(f"Other workers ended the pass that this one left. {self._totals()}")
@@ -233,16 +229,19 @@ class Passes:
             db.execute("INSERT INTO passes (started) VALUES (?)", (started,))
             sightings.keep(db, rows)
             if ledger.mark("ended", "") in ("finished", "budget"):
-                if ledger.mark("shared name", ""):
-                    self._baseline = db.execute("SELECT * FROM sightings").fetchall()
-                self._merge(1, is_complete=False)
+                self._merge(1, is_complete=False, is_baseline=bool(ledger.mark("shared name", "")))
                 ended = one(db, "SELECT max(time) FROM visits") or started
                 db.execute("UPDATE passes SET ended = ?, requests = ?", (ended, ledger.mark("requests")))
                 if has_table(db, "tasks") and self._spider.revisits_pages:
                     db.execute("INSERT INTO carried_tasks SELECT priority, depth, body FROM tasks WHERE state < 3")
 
-    def _merge(self, number: int, *, is_complete: bool) -> None:
+    def _merge(self, number: int, *, is_complete: bool, is_baseline: bool = False) -> None:
+        """A baseline is a worker's share of a crawl without `refresh`. The others need it to tell what is new, so it is
+        kept until the next merge."""
         db, merges = self._db, self._ledger.mark(MERGES_MARK) + 1
+        db.execute("DELETE FROM baseline")
+        if is_baseline:
+            db.execute("INSERT INTO baseline SELECT * FROM sightings")
         merge = Merge(db, self._terms, number, merges)
         merge.run(is_complete=is_complete)
         self._kept_whole = merge.kept_whole
@@ -256,7 +255,8 @@ class Passes:
 
         redis_passes.note(self._crawl, "pass")
         with closing(connect_to_read(self._run.path / DATABASE)) as db:
-            redis_passes.publish(self._crawl, "sightings", db.execute("SELECT * FROM sightings"))
+            for pool in ("baseline", "sightings"):
+                redis_passes.publish(self._crawl, pool, db.execute(f"SELECT * FROM {pool}"))
 
     async def _hear_others(self) -> None:
         from crawlers.frontier import redis_passes

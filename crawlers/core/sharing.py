@@ -75,7 +75,7 @@ def can_rejoin(settings: BaseSettings, spider: SpiderHooks, mark: str) -> bool:
         if spider.args.refresh:
             return (place := _PLACE.fullmatch(mark)) is not None and place["name"] == shared.name
         # A command that asks for a fresh start takes up only a crawl that it began.
-        return mark == _place(shared.name, meta) and (level < 2 or meta.get("init_level") == str(level))
+        return mark == place_of(shared.name, meta) and (level < 2 or meta.get("init_level") == str(level))
 
 
 def way_to_crawl_again(args: SharingArguments) -> str:
@@ -108,14 +108,14 @@ def _join(
         level = 0  # the same command again resumes; it does not wipe what it began
     another = f"out: {run.path} holds an earlier crawl ({belongs_to}); name a new folder"
     if passes and place and spider.args.refresh and not level and not passes.has_ended:
-        _end_pass_of_others(shared, belongs_to, passes)  # before the lock, since a large merge would outlast that
-    with client.lock(shared.key("joining"), timeout=60):
+        _end_pass_of_others(shared, belongs_to, passes, spider.args.max_pages)
+    with shared.joining():
         if passes and spider.args.refresh and not level and _turn_pass(shared, spider, terms, run, passes):
             belongs_to, place = "", None
         if place and level < 2 and not shared.meta() and has_steps(run.db):
             life.say(f"Redis no longer has the crawl {name}, so it is restored from {run.path}.")
             shared.create(spider.name, place["generation"])
-        elif belongs_to and (level >= 2 or belongs_to != _place(name, shared.meta())):
+        elif belongs_to and (level >= 2 or belongs_to != place_of(name, shared.meta())):
             raise InputError(another)
         elif not belongs_to and level < 2 and (meta := shared.meta()) and "terms" not in meta:
             life.say(f"An older Forage began {name} and recorded no arguments, so it is taken for this crawl.")
@@ -130,21 +130,24 @@ def _join(
         frontier = RedisFrontier(shared, settings.getfloat("REDIS_LEASE_SECONDS"), run.db)
     if not others and not any(frontier.tally()[:2]):
         frontier.revive()
-    ledger.set_mark("frontier", _place(name, shared.meta()))
+    ledger.set_mark("frontier", place_of(name, shared.meta()))
     ledger.set_mark("shared name", name)
     ledger.set_mark("init_level", spider.args.init_level)
     life.say(f"Working on the shared crawl {name}, as worker {len(others) + 1}.")
     return frontier, redis_state(frontier.worker)
 
 
-def _end_pass_of_others(shared: "RedisCrawl", mark: str, passes: Passes) -> None:
+def _end_pass_of_others(shared: "RedisCrawl", mark: str, passes: Passes, budget: int | None) -> None:
     """If the pass that this worker was stopped in is over, end it here too, so that the run can do the next."""
-    if not (meta := shared.meta()):
-        return
-    if mark != _place(shared.name, meta):
-        passes.end_left_behind(None)
-    elif "pass ended" in meta and not shared.live_workers():
-        passes.end_left_behind(shared)
+    from crawlers.frontier.redis_passes import has_ended
+
+    with shared.joining():  # only to look, since a large merge would outlast the lock
+        if not (meta := shared.meta()):
+            return
+        is_replaced = mark != place_of(shared.name, meta)
+        is_over = is_replaced or (has_ended(shared, budget) and not shared.live_workers())
+    if is_over:
+        passes.end_left_behind(None if is_replaced else shared)
 
 
 def _turn_pass(
@@ -156,12 +159,12 @@ def _turn_pass(
 
     mark, meta = run.ledger.mark("frontier", ""), shared.meta()
     is_in_pass = bool(mark) and not passes.has_ended
-    if is_in_pass and (mark == _place(shared.name, meta) if meta else has_steps(run.db)):
+    if is_in_pass and (mark == place_of(shared.name, meta) if meta else has_steps(run.db)):
         return False
     if not meta or (has_ended(shared, spider.args.max_pages) and not shared.live_workers()):
         _refuse_another(spider, terms, shared, resumed=bool(mark))
         shared.forget(2)
-    if not mark or mark == _place(shared.name, shared.meta()):
+    if not mark or mark == place_of(shared.name, shared.meta()):
         return False
     passes.begin()
     return True
@@ -202,5 +205,6 @@ def _differences(meta: dict[str, str], terms: identity.Terms, free: Iterable[str
     return identity.differences(json.loads(meta["terms"]), terms, free) if "terms" in meta else []
 
 
-def _place(name: str, meta: dict[str, str]) -> str:
+def place_of(name: str, meta: dict[str, str]) -> str:
+    """The "frontier" mark of a run folder that works on this crawl."""
     return f"in Redis as {name}, generation {meta.get('generation')}"

@@ -4,6 +4,7 @@ import logging
 import secrets
 import time
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from importlib.resources import files
 from itertools import islice
 from typing import Any, TypeVar
@@ -72,6 +73,11 @@ class RedisCrawl:
 
     def key(self, suffix: str) -> str:
         return f"forage:{{{self.name}}}:{suffix}"
+
+    def joining(self) -> AbstractContextManager[Any]:
+        """The lock under which a worker joins the crawl, starts it afresh or begins a pass."""
+        lock: AbstractContextManager[Any] = self.client.lock(self.key("joining"), timeout=60)
+        return lock
 
     def run(self, operation: str, worker: str, *arguments: Any) -> Any:
         return self.with_retries(self._script, [self.key("meta")], [operation, worker, *arguments])

@@ -20,6 +20,7 @@ CREATE TABLE IF NOT EXISTS passes (
     number INTEGER PRIMARY KEY, started REAL NOT NULL, ended REAL, requests INTEGER, withheld TEXT
 );
 CREATE TABLE IF NOT EXISTS sightings (page BLOB PRIMARY KEY, time REAL NOT NULL, has_items INTEGER, record BLOB);
+CREATE TABLE IF NOT EXISTS baseline AS SELECT * FROM sightings WHERE 0;
 CREATE TABLE IF NOT EXISTS carried_tasks (priority REAL, depth INTEGER, body BLOB);
 CREATE TABLE IF NOT EXISTS known_pages (
     page BLOB PRIMARY KEY, depth INTEGER NOT NULL, body BLOB NOT NULL, state TEXT NOT NULL, first_pass INTEGER NOT NULL,

@@ -109,6 +109,32 @@ def test_a_worker_whose_pass_another_ended_does_the_next(serve, crawl, redis_ser
     assert len(night.items()) == 7
 
 
+def test_a_worker_killed_before_the_first_refresh_begins_a_pass_and_brings_its_share(serve, crawl, redis_server):
+    site, client = ChangingSite(serve, "shop"), redis_server.client
+    options = {"sitemap_urls": f"{site.url}/map.xml", "crawl_name": "n", "env": {"REDIS_URL": redis_server.url}}
+    options["settings"] = {"CONCURRENT_REQUESTS": 1}
+
+    def kill_after(requests, **more):
+        site.hold_after = requests
+        site.holding.clear()
+        site.released.clear()
+        doomed = crawl.start("JsonldSpider", out="a", **options, **more)
+        wait_until(lambda: site.holding.is_set() or doomed.process.poll() is not None)
+        assert site.holding.is_set(), doomed.output
+        doomed.kill()
+        site.released.set()
+        expire(client, "n")
+
+    kill_after(5)
+    assert 0 < len(crawl("JsonldSpider", out="b", **options).items()) < 8
+    site.things[site.at(0)] = 0, 7
+    del site.things[site.at(1)]
+    kill_after(0, refresh=1)
+    client.delete("forage:{n}:baseline")  # as when Redis goes back to a snapshot
+    for worker in together(site, crawl, refresh=1, **options):
+        assert changes(worker, site) == [("changed", site.at(0)), ("gone", site.at(1))], worker.output
+
+
 def test_a_releases_shared_crawl_is_refreshed(serve, crawl, redis_server, tmp_path):
     site, env = ChangingSite(serve, "shop"), {"REDIS_URL": redis_server.url}
     options, at = {"sitemap_urls": f"{site.url}/map.xml"}, site.at
