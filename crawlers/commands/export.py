@@ -53,6 +53,8 @@ class Command(PlainCommand):
             self._load(run, target)
         else:
             self._write(run, target, opts)
+        if run.is_share and not opts.corpus:
+            print("This folder is one worker's share of a crawl. Any other worker's items are in its own folder.")
         if state not in ("finished", "budget"):
             print(
                 f"The crawl {'is still running' if state == 'running' else 'did not finish'}, so that is only a part."

@@ -2,6 +2,7 @@
 
 import argparse
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from crawlers.cli.command import PlainCommand
 from crawlers.core.logs import conceal_passwords
@@ -13,6 +14,9 @@ from crawlers.runs.ledger import Ledger
 from crawlers.runs.reader import RunReader
 from crawlers.utils.secrets import printable
 from crawlers.utils.words import suggestion
+
+if TYPE_CHECKING:
+    from crawlers.frontier.redis_crawl import RedisCrawl
 
 _STATES = {
     "budget": "stopped at its budget; a larger -a max_pages goes on",
@@ -52,12 +56,26 @@ class Command(PlainCommand):
             return [_title(run)]
         with run.database() as db:
             if name := Ledger(db).mark("shared name", ""):
-                rest = self._shared(name) if self._redis_url else ["  set REDIS_URL to see its counts"]
+                rest = self._crawl_of_worker(name, Ledger(db).mark("frontier", ""))
                 return [f"{_title(run)}; a worker of the shared crawl {name}", *rest]
             tally = tally_of(db)
         if not (running := run.state == "running"):
             tally = tally._replace(waiting=tally.waiting + tally.leased, leased=0)
         return [_title(run), *_counts(tally, int(running))]
+
+    def _crawl_of_worker(self, name: str, mark: str) -> list[str]:
+        if not self._redis_url:
+            return ["  set REDIS_URL to see its counts"]
+        from crawlers.core.sharing import place_of
+        from crawlers.frontier.redis_crawl import RedisCrawl, connect
+
+        crawl = RedisCrawl(connect(self._redis_url), name)
+        if not (meta := crawl.meta()):
+            return ["  this Redis does not have that crawl"]
+        lines = _state_in_redis(crawl)
+        if mark != place_of(name, meta):
+            lines.insert(0, "  the crawl has begun again without this folder, and these counts are of the new one")
+        return lines
 
     def _shared(self, name: str) -> list[str]:
         from crawlers.frontier.redis_crawl import RedisCrawl, connect, crawl_names
@@ -67,12 +85,14 @@ class Command(PlainCommand):
         if name and name not in names:
             hint = f"; {suggestion(name, names)}" if names else ""
             raise InputError(f"{name} is neither a folder nor a crawl in Redis{hint}")
-        lines = []
-        for crawl in (RedisCrawl(client, each) for each in ([name] if name else names)):
-            workers = crawl.live_workers()
-            lines += [f"{crawl.name} ({crawl.meta()['spider']})", *_counts(crawl.tally(), len(workers))]
-            lines += [f"    {worker}" for worker in workers]
+        lines = [line for each in ([name] if name else names) for line in _state_in_redis(RedisCrawl(client, each))]
         return lines or ["There is no crawl in this Redis."]
+
+
+def _state_in_redis(crawl: "RedisCrawl") -> list[str]:
+    workers = crawl.live_workers()
+    title = f"{crawl.name} ({crawl.meta()['spider']})"
+    return [title, *_counts(crawl.tally(), len(workers)), *(f"    {worker}" for worker in workers)]
 
 
 def _title(run: RunReader) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
+from crawlers.db.sqlite import has_table
 from crawlers.report import resuming
 from crawlers.report.accounts import Accounts
 from crawlers.report.cards import Source, Unread, clip, sentences
@@ -22,6 +23,10 @@ _STATES = {
     "killed": ("Killed", "open"),
     "error": ("Stopped by an error", "bad"),
 }
+_SHARE = (
+    "This report is of one worker's share of a crawl, and only its number of requests is that of all workers. Any "
+    "other worker's pages and items are in its own folder."
+)
 _MANY_FAILED = 0.1
 _IN_COLUMNS = re.compile(r"\s*\S+  ")
 """A row of a table for the terminal, which the report has in a better form."""
@@ -62,8 +67,15 @@ def heading_of(source: Source, met: Accounts, unread: Unread) -> Heading:
     steps = [Step(sentences(said, resuming.caution(line)), line) for said, line in _steps(source, state, met, unread)]
     advice = " ".join(step.advice for step in steps)
     lines = [line for line in told if line and not _IN_COLUMNS.match(line) and line not in advice]
+    if run.is_share and not _knows_all_addresses(source):
+        lines.append(_SHARE)
     subject = clip(resuming.without_session_ids(written(subject, 6)), 140)
     return Heading(run.spider, subject, *_verdict(source, state, unread), lines, steps, run.meta.get("version", ""))
+
+
+def _knows_all_addresses(source: Source) -> bool:
+    """A worker does not hear what became of those that it queued, unless the workers learn together."""
+    return not source.ledger.mark("shared name", "") or has_table(source.db, "news_heard")
 
 
 def _verdict(source: Source, state: str, unread: Unread) -> tuple[str, str]:
@@ -85,7 +97,7 @@ def _verdict(source: Source, state: str, unread: Unread) -> tuple[str, str]:
 
 def _steps(source: Source, state: str, met: Accounts, unread: Unread) -> Iterator[tuple[str, str]]:
     same = resuming.command(source.run, source.notes)
-    number = met.states["waiting"]
+    number = met.states["waiting"] if _knows_all_addresses(source) else 0
     waiting = f"{number:,} {'address is' if number == 1 else 'addresses are'} waiting." if number else ""
     if state == "running":
         yield "To bring this report up to date:", shlex.join(["forage", "report", str(source.run.folder.resolve())])
@@ -133,7 +145,7 @@ def _outlook(source: Source, met: Accounts) -> str:
     """A focused crawl has stored its own view."""
     if stored := source.ledger.mark(MARK, ""):
         return str(stored)
-    if not (met.states["stored"] and met.states["waiting"] and met.recent):
+    if not (met.states["stored"] and met.states["waiting"] and met.recent and _knows_all_addresses(source)):
         return ""
     seen = f"{sum(met.recent):,} of the last {plural(len(met.recent), 'page')} gave an item"
     return Outlook(len(met.recent), sum(met.recent), met.states["stored"]).after(seen)

@@ -15,7 +15,7 @@ from crawlers.errors import ForageError, InputError
 from crawlers.outputs import Item
 from crawlers.runs.addresses import Address, Addresses
 from crawlers.runs.folder import DATABASE, ITEMS, is_running, read_meta, read_params
-from crawlers.runs.history import Change, History, Pass, Version
+from crawlers.runs.history import MERGES_MARK, Change, History, Pass, Version
 from crawlers.runs.journal import current_items, urls_of
 from crawlers.runs.ledger import FailedRequest, Ledger
 from crawlers.runs.ranking import ScoredPage as ScoredPage
@@ -68,6 +68,14 @@ class RunReader:
         with self.database() as db:
             own = db.execute("SELECT spent FROM budget").fetchone()[0] if has_table(db, "budget") else 0
             return max(int(own), int(Ledger(db).mark("requests")))
+
+    @property
+    def is_share(self) -> bool:
+        """Whether other workers' folders may hold items that this one lacks. A pass ends with all of them in each."""
+        if not (self.folder / DATABASE).exists():
+            return False
+        with self.database() as db:
+            return bool(Ledger(db).mark("shared name", "")) and not Ledger(db).mark(MERGES_MARK)
 
     def items(self) -> Iterator[Item]:
         """One at a time, in the order stored. What a killed crawl wrote past its last commit is left out."""

@@ -2,6 +2,7 @@
 
 import json
 
+from tests.report.contents import words_of
 from tests.support.server import Reply
 
 PLAIN = {"SPIDER_MODULES": "tests.core.spiders"}
@@ -43,3 +44,11 @@ def test_a_shared_crawl_that_got_only_a_redirect_fails_but_a_late_worker_does_no
 def test_status_does_not_call_a_crawl_finished_that_fetched_nothing(crawl, serve):
     assert crawl("PlainSpider", start_urls=f"{serve({}).url}/gone", settings=PLAIN).code == 1
     assert crawl.command("status", "run").output.startswith("run (PlainSpider): ended without reading a page")
+
+
+def test_a_workers_report_does_not_count_what_it_queued_as_what_the_crawl_has_left(crawl, serve, redis_server):
+    site = serve({"/": "".join(f'<a href="/{n}">page</a>' for n in range(5))})
+    options = {"settings": PLAIN | {"REPORT_ENABLED": True}, "env": {"REDIS_URL": redis_server.url}}
+    words = words_of(crawl("PlainSpider", start_urls=site.url, max_pages=1, **options).out / "report.html")
+    assert "To go on with twice the budget" in words
+    assert "addresses are waiting" not in words
