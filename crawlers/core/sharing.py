@@ -154,6 +154,7 @@ def _turn_pass(
     shared: "RedisCrawl", spider: SpiderHooks, terms: identity.Terms, run: RunWriter, passes: Passes
 ) -> bool:
     """Begin a new pass in Redis if the last is over. True if the folder then leaves the one that it was in."""
+    from crawlers.frontier.redis_news import set_aside
     from crawlers.frontier.redis_passes import has_ended
     from crawlers.frontier.redis_steps import has_steps
 
@@ -163,7 +164,7 @@ def _turn_pass(
         return False
     if not meta or (has_ended(shared, spider.args.max_pages) and not shared.live_workers()):
         _refuse_another(spider, terms, shared, resumed=bool(mark))
-        shared.forget(2)
+        shared.forget(2, keep=set_aside(shared))
     if not mark or mark == place_of(shared.name, shared.meta()):
         return False
     passes.begin()

@@ -3,7 +3,7 @@
 import asyncio
 import time
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Protocol, cast
 
@@ -54,6 +54,8 @@ class Workers:
         """If the whole crawl is ending, wait for the pages that other workers still have in progress."""
         life, frontier = self._services.life, self._frontier
         is_over = self._services.budget.unspent <= 0 or (life.limit or "").startswith(("max_relevant", "patience"))
+        if not life.interrupted:  # only now, so that those pages count against no limit of this pass
+            await self._news.hear_earlier(self._take_in_earlier)
         give_up_at = time.monotonic() + 2 * frontier.worker.lease_ms / 1000
         while True:
             leased = (await frontier.calls.run(frontier.tally)).leased
@@ -86,8 +88,7 @@ class Workers:
 
     def _take_in(self, packed: list[bytes]) -> None:
         run = self._run
-        for record in sorted((jsontext.loads(zlib.decompress(each)) for each in packed), key=lambda each: each["time"]):
-            refuse_newer("what another worker found", record["format"], FORMAT)
+        for record in _unpacked(packed):
             outcome = Outcome(
                 task := _task(record["task"]),
                 Verdict[record["verdict"]],
@@ -106,6 +107,17 @@ class Workers:
             run.counts.update(run.ledger.record([visit], elsewhere_at=record["time"]))
             self._frontier.note_keys(each.key for each in outcome.found)
             self._findings.take_in(task, record["findings"], record["time"])
+
+    def _take_in_earlier(self, packed: list[bytes]) -> None:
+        """Findings outlast a pass, and its addresses and counts do not."""
+        for record in _unpacked(packed):
+            self._findings.take_in(_task(record["task"]), record["findings"], record["time"])
+
+
+def _unpacked(packed: list[bytes]) -> Iterator[dict[str, Any]]:
+    for record in sorted((jsontext.loads(zlib.decompress(each)) for each in packed), key=lambda each: each["time"]):
+        refuse_newer("what another worker found", record["format"], FORMAT)
+        yield record
 
 
 def _fields(task: Task) -> list[Any]:

@@ -3,7 +3,7 @@
 import logging
 import secrets
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import AbstractContextManager
 from importlib.resources import files
 from itertools import islice
@@ -130,9 +130,9 @@ class RedisCrawl:
                 step.hsetnx(self.key("meta"), name, value)
             step.execute()
 
-    def forget(self, level: int) -> None:
-        """1 drops the queue; 2 also forgets pages; 3 also forgets images."""
-        doomed = self._doomed(level)
+    def forget(self, level: int, keep: Container[bytes] = ()) -> None:
+        """1 drops the queue; 2 also forgets pages; 3 also forgets images. `keep` has whole keys."""
+        doomed = (key for key in self._doomed(level) if key not in keep)
         while keys := list(islice(doomed, 1000)):
             self.client.unlink(*keys)
         if level == 1 and self.client.exists(self.key("meta")):

@@ -82,6 +82,22 @@ def test_workers_keep_one_ranking_from_pass_to_pass(crawl, serve, redis_server):
         site.pages["/lava/4"] = page(99, "tea")
 
 
+def test_a_worker_that_left_early_has_the_whole_ranking_after_a_short_pass(crawl, serve, redis_server):
+    pages, client = {f"/lava/{n}": page(n, "lava") for n in range(12)}, redis_server.client
+    front = "".join(f'<a href="{path}">{path}</a>' for path in pages)
+    site = serve(pages | {"/": front})
+    options = {"start_urls": site.url, "keywords": "lava", "crawl_name": "both", "env": {"REDIS_URL": redis_server.url}}
+    crawl("RelevanceSpider", out="early", max_pages=3, **options)
+    crawl("RelevanceSpider", out="late", **options)
+
+    site.pages["/"] = lambda hit: wait_until(lambda: client.zcard("forage:{both}:workers") == 2) and front
+    options |= {"refresh": 1, "max_pages": 3}
+    early, late = runs = [crawl.start("RelevanceSpider", out=out, **options) for out in ("early", "late")]
+    assert [run.wait().code for run in runs] == [0, 0], (early.output, late.output)
+    assert len(results(early.out)[1]) == 12
+    assert results(early.out)[:2] == results(late.out)[:2]
+
+
 def test_a_feed_that_one_worker_read_dates_the_pages_that_another_reads(crawl, serve, redis_server):
     site = serve({"/1": page(1, "lava"), "/go": redirect("/2"), "/2": page(2, "lava")})
     entries = [("/1", "Tue, 05 Mar 2024"), ("/go", "Wed, 06 Mar 2024")]
