@@ -7,23 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crawlers.focus.embeddings import Floats
 from crawlers.focus.learning import schedule
 from crawlers.focus.learning.archive import read_archive, write_archive
-from crawlers.focus.learning.closeness import Closeness
-from crawlers.focus.learning.curiosity import PAYS, Curiosity
-from crawlers.focus.learning.features import Features
-from crawlers.focus.learning.layout import prior_weights, weight_id
-from crawlers.focus.learning.learner import QLearner, predict
+from crawlers.focus.learning.curiosity import PAYS
+from crawlers.focus.learning.layout import weight_id
 from crawlers.focus.learning.model import Model
-from crawlers.focus.learning.prior import trained_prior
-from crawlers.focus.learning.promises import Promises
 from crawlers.focus.learning.queue import HostQueue
 from crawlers.focus.learning.schedule import Work
+from crawlers.focus.learning.scorer import Scorer, UnscoredPage
 from crawlers.focus.learning.sightings import anchor_bit
-from crawlers.focus.learning.signals import Signals
-from crawlers.focus.learning.table import CHILDREN, LEARNED, TAKEN, WAITING, LinkTable, Rows
-from crawlers.focus.learning.topic import MEANING, Topic
+from crawlers.focus.learning.table import LEARNED, TAKEN, WAITING, LinkTable, Rows
+from crawlers.focus.learning.topic import Topic
 from crawlers.focus.learning.tuning import Tuning
 from crawlers.focus.tables import CLOSENESS, PROMISE, Step, url_of
 from crawlers.web.urls import canonical
@@ -37,15 +31,7 @@ POWER = 1.7
 _PLENTY = 200
 """New links wait for their scores only while so many others have theirs."""
 _FEW_FINDS = 20
-_DOUBT = 10.0
-_NEXT_IN_LINE = 60
-"""So many of the best links are scored again with the news about known links."""
 _MAX_TAKEN = 1000
-_CHUNK = 1024
-_ALWAYS_RESCORED, _TURNS = 500, 8
-"""After a fit the best links are scored again, and the others take turns."""
-OWN_SHARE = 0.5
-"""How much of the link model's score is added to the prior's. A model that knows more than the prior adds all of it."""
 
 
 class Candidate(NamedTuple):
@@ -55,34 +41,17 @@ class Candidate(NamedTuple):
     score: float
 
 
-class _Page(NamedTuple):
-    """A step whose links have their rows, and are yet to be scored."""
-
-    row: int
-    step: Step
-    is_news: bool
-    cited: Rows
-    links: int
-    """How many it has, with those that have no row."""
-    new: Rows
-
-
 class Policy:
     def __init__(self, topic: Topic, tuning: Tuning, model: Model | None = None) -> None:
         self.topic, self.tuning, self.steps = topic, tuning, 0
         self.table = LinkTable()
-        self.features = Features(self.table, topic, tuning)
         self._random = np.random.default_rng(tuning.seed)
         self._model = model
-        self.learner = QLearner(model.weights() if model else prior_weights(), tuning, self._random)
-        self.signals = Signals(self.table, has_words=bool(topic.words))
-        self.prior = trained_prior() if tuning.trained_prior else None
-        self._own_share = 1.0 if model or not topic.words else OWN_SHARE
-        self._curiosity = Curiosity(tuning.curiosity, has_prior=tuning.trained_prior)
-        self._promises, self._closeness = Promises(self.table), Closeness(self.table)
         self._queue = HostQueue(tuning.balancing_temperature, self._random)
-        self._fitted_at = self._tidied_at = self._fits = 0
-        self._unscored: list[_Page] = []
+        self.scorer = Scorer(self.table, self._queue, topic, tuning, model, self._random)
+        self.features, self.learner = self.scorer.features, self.scorer.learner
+        self._fitted_at = self._tidied_at = 0
+        self._unscored: list[UnscoredPage] = []
         self._due = Work.NOTHING
 
     def learn(self, step: Step, *, lazily: bool = False) -> list[Candidate]:
@@ -96,7 +65,7 @@ class Policy:
         if step.url != step.asked:
             self._close(step.url, step.depth)
         gain = min(max(step.reward, 0.0), 1.0) ** POWER
-        self._curiosity.note_gain(gain)
+        self.scorer.curiosity.note_gain(gain)
         self._queue.note_gain(row, gain)
         is_news = table.looks[row] and table.state[row] != LEARNED  # a seed came by no link, so it teaches nothing
         table.reward[row], table.state[row] = gain, LEARNED
@@ -106,7 +75,7 @@ class Policy:
         cited, links, is_index = self._see(step)
         new = np.arange(first_new, len(table))
         self._queue.extend(table.urls)
-        self._unscored.append(_Page(row, step, bool(is_news), cited, links, new))
+        self._unscored.append(UnscoredPage(row, step, bool(is_news), cited, links, new))
         waited = self.steps - self._fitted_at
         if waited >= schedule.steps_to_fit(self.steps) or (waited > 1 and self._is_rare(gain)):
             self._due |= Work.SCORES | Work.FIT
@@ -127,8 +96,7 @@ class Policy:
                 rows.append(self._add(key, url, parent, depth))
                 self.features.read_anchor(rows[-1], parent, [anchor, "", ""])
         self._queue.extend(self.table.urls)
-        self.signals.families.note_new(np.array(rows, np.intp))
-        self._refresh(np.array(rows, np.intp))
+        self.scorer.adopt(np.array(rows, np.intp), self.steps)
 
     def choose(
         self,
@@ -148,9 +116,9 @@ class Policy:
             if penalty <= table.trap_penalty[row]:
                 table.state[row] = TAKEN
                 self._queue.take(row)
-                return Candidate(table.urls[row], table.parents[row], int(table.depth[row]), self._predict(row))
+                return Candidate(table.urls[row], table.parents[row], int(table.depth[row]), self.scorer.predict(row))
             table.trap_penalty[row] = penalty
-            self._score(np.array([row]))
+            self.scorer.score(np.array([row]), self.steps)
         return None
 
     @property
@@ -160,7 +128,7 @@ class Policy:
 
     def predicted(self, url: str) -> float | None:
         row = self.table.rows.get(canonical(url))
-        return self._predict(row) if row is not None and self.table.looks[row] else None
+        return self.scorer.predict(row) if row is not None and self.table.looks[row] else None
 
     def drop_site(self, site: str) -> None:
         rows = self._queue.rows_of(site)
@@ -198,7 +166,7 @@ class Policy:
     def save(self) -> bytes:
         self._catch_up(Work.SCORES)
         values, buffer = self.table.state_to_save() | self.learner.state_to_save(), io.BytesIO()
-        values |= {"steps": self.steps, "fitted_at": self._fitted_at, "dry_steps": self._curiosity.dry_steps}
+        values |= {"steps": self.steps, "fitted_at": self._fitted_at, "dry_steps": self.scorer.curiosity.dry_steps}
         values["dry_sites"], values["best_gain"] = self._queue.dry, self._queue.best_gain
         values["random"] = self._random.bit_generator.state
         write_archive(buffer, "learner", STATE_FORMAT, values)
@@ -209,14 +177,13 @@ class Policy:
         table = self.table
         table.restore(values)
         self.learner.restore(values)
-        self._curiosity.dry_steps = values["dry_steps"]
+        self.scorer.curiosity.dry_steps = values["dry_steps"]
         if values["format"] > 1:
             self._queue.dry, self._queue.best_gain = values["dry_sites"], values["best_gain"]
         self.steps, self._fitted_at = values["steps"], values["fitted_at"]
         self._random.bit_generator.state = values["random"]
         table.state[table.in_state(TAKEN)] = WAITING  # the frontier knows which of them were finished
-        for rows in _chunks(np.arange(len(table))):
-            self.features.refresh(rows)
+        self.scorer.refresh(np.arange(len(table)))
         self._rebuild()
 
     def _add(self, key: str, url: str, parent: str, depth: int) -> int:
@@ -249,7 +216,7 @@ class Policy:
                 table.heard[row] |= anchor_bit(link[1])
                 self.features.read_anchor(row, step.url, link[1:4])
                 if len(link) > CLOSENESS:
-                    self._closeness.note(row, float(link[CLOSENESS]))
+                    self.scorer.closeness.note(row, float(link[CLOSENESS]))
                 elif len(link) > PROMISE:
                     table.promise[row], is_index = float(link[PROMISE]) ** POWER, True
             if row is None:
@@ -265,33 +232,11 @@ class Policy:
     def _catch_up(self, also: Work = Work.NOTHING) -> None:
         due, self._due = self._due | also, Work.NOTHING
         if Work.SCORES in due:
-            self._score_new(with_news=Work.NEWS in due)
+            pages, self._unscored = self._unscored, []
+            self.scorer.score_new(pages, self.steps, with_news=Work.NEWS in due)
         if Work.FIT in due:
-            self._fit()
-
-    def _score_new(self, *, with_news: bool) -> None:
-        """`with_news`, also the links that more has been heard of, and the next in line."""
-        table, pages, self._unscored = self.table, self._unscored, []
-        if not pages:
-            return
-        for row, step, _, cited, links, new in pages:
-            gain = table.reward.item(row)
-            if len(cited):
-                table.depth[cited] = np.minimum(table.depth[cited], step.depth + 1)
-                self.features.cite(cited, step.url, gain, step.title, links)
-            topical = float(self.topic.read(step.title).match[MEANING])
-            table.gain[row] = gain + self._curiosity.gain(len(new), topical)
-        if self.tuning.learn and (learned := [page.row for page in pages if page.is_news]):
-            self.signals.families.note_learned(np.array(learned))
-        if len(rows := np.concatenate([page.new for page in pages])):
-            self.signals.families.note_new(rows)
-        if with_news:
-            rows = np.union1d(np.flatnonzero(table.outdated[: len(table)]), self._queue.best(_NEXT_IN_LINE))
-        self._refresh(rows[table.state[rows] == WAITING])
-        for row, *_, new in pages:
-            if len(new):
-                best = new[np.argsort(-self._queue.priority[new], kind="stable")[:CHILDREN]]
-                table.children[row, : len(best)] = best + 1
+            self._fitted_at = self.steps
+            self.scorer.fit(self.steps)
 
     def _is_rare(self, gain: float) -> bool:
         """Whether the page is one of the first few to pay so well. Each of those is worth a fit of its own."""
@@ -299,51 +244,12 @@ class Policy:
             return False
         return int(np.count_nonzero(self.table.reward[: len(self.table)] >= gain / 2)) <= _FEW_FINDS
 
-    def _refresh(self, rows: Rows) -> None:
-        for part in _chunks(rows):
-            self.features.refresh(part)
-        self._score(rows)
-
-    def _score(self, rows: Rows) -> None:
-        for part in _chunks(rows):
-            if self.prior:
-                signals = self.signals.read(part, self.learner.online)
-                worth = self.prior.scores(signals) + self._own_share * signals[0]
-            else:
-                worth = predict(self.learner.online, self.table, part)
-            self.table.worth[part] = self._promises.applied_to(self._closeness.applied_to(worth, part), part)
-            self._queue.set(part, self._priorities(part))
-
-    def _priorities(self, rows: Rows) -> Floats:
-        bonus = self._curiosity.bonus(self.table, self.signals.families, rows, self.steps)
-        return self.table.worth[rows] + bonus - np.float32(_DOUBT) * self.table.trap_penalty[rows]
-
-    def _predict(self, row: int) -> float:
-        return float(self.learner.online[self.table.ids[row]] @ self.table.values[row])
-
-    def _fit(self) -> None:
-        self._fitted_at = self.steps
-        for rows in _chunks(np.flatnonzero(self.table.outdated)):
-            self.features.refresh(rows)
-        if self.tuning.learn:
-            self.learner.fit(self.table, self.steps)
-        self._take_stock(recount=self._fits % _TURNS == 0)
-        self._fits += 1
-        waiting = self.table.in_state(WAITING)
-        self._score(np.union1d(self._queue.best(_ALWAYS_RESCORED), waiting[waiting % _TURNS == self._fits % _TURNS]))
-        self._queue.set(waiting, self._priorities(waiting))
-        self._queue.reset_ceilings()
-
-    def _take_stock(self, *, recount: bool = True) -> None:
-        self._promises.take_stock()
-        self.signals.take_stock(self.learner.replay if self.tuning.learn else [], recount=recount)
-
     def _rebuild(self) -> None:
         self._tidied_at = len(self.table)
-        self._take_stock()
+        self.scorer.take_stock()
         self._queue.clear()
         self._queue.extend(self.table.urls)
-        self._score(self.table.in_state(WAITING))
+        self.scorer.score(self.table.in_state(WAITING), self.steps)
 
     def best_first(self) -> Rows:
         self._catch_up(Work.SCORES)
@@ -354,7 +260,3 @@ class Policy:
         table = self.table
         columns = zip(rows.tolist(), table.depth[rows].tolist(), self._queue.priority[rows].tolist(), strict=True)
         return [Candidate(table.urls[row], table.parents[row], depth, score) for row, depth, score in columns]
-
-
-def _chunks(rows: Rows) -> Iterable[Rows]:
-    return (rows[start : start + _CHUNK] for start in range(0, len(rows), _CHUNK))

@@ -77,7 +77,7 @@ class Watcher:
         way = _worth(self._links @ news, self._links @ open_)
         links = self._links[pages[rows]]
         beyond = links.multiply(way * unseen).max(axis=1).toarray().ravel() / np.sqrt(1 + (links @ unseen) / 50)
-        self.signals.append(policy.signals.read(rows, policy.learner.online).T)
+        self.signals.append(policy.scorer.signals.read(rows, policy.learner.online).T)
         wanted, ways = self._is_target[pages[rows]], [way[pages[rows]], SECOND_STEP * beyond]
         # The first target of an untried series or folder is a way to the others, though it does not link to them.
         for families in (table.ids[: len(table), FIRST["series"]], table.kin[: len(table), KIN.index("own folder")]):
@@ -112,7 +112,7 @@ def lessons(task: Task, tasks: list[Task], prior: Prior | None, seed: int) -> tu
     if draw.random() < 0.3:
         starts[-1] = ORIGIN + draw.choice([path for path, page in pages.items() if len(page.links) > 5])
     policy = Policy(Topic(keywords), Tuning(trained_prior=prior is not None, seed=seed))
-    policy.prior, policy.tidy = prior, list
+    policy.scorer.prior, policy.tidy = prior, list
     watcher, budget = Watcher(policy, sites, seed), min(2 * len(targets) + 10, MOST_PAGES)
     asked = walk(policy, fetcher(sites, reward), starts, budget, 4, watcher)
     found = len(targets.intersection(map(path_of, asked))) / len(targets)
