@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
+from html import escape
 from operator import itemgetter
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -40,10 +41,14 @@ _STATE = re.compile(
 )
 """Also the parts of a card, a quotation or a list of comments, which stay if that does, as in a forum."""
 _BLOCK = re.compile(
-    r"</?(?:p|div|li|br|t[rdh]|d[dtl]|h[1-6r]|[uo]l|pre|table|section|article|blockquote|header|footer|aside|nav|main"
-    r"|figure|figcaption|caption|details|summary|address|form|fieldset|center)(?: [^>]*+)?>"
+    r"</?+(?!span|a[ >]|code)"  # The commonest tags, which are then not tried against each name.
+    r"(?:p|div|li|br|t[rdh]|d[dtl]|h[1-6r]|[uo]l|pre|table|section|article|blockquote|header|footer|aside|nav|main"
+    r"|figure|figcaption|caption|details|summary|address|form|fieldset|center)(?: [^>]*+)?>(?:\s*+<[^>]*+>)*+"
 )
-_TAGS = re.compile(r"<(?:!--.*?-->|[^>]*+>)(?:<[^!>][^>]*+>)*+", re.DOTALL)
+"""With the tags that follow it."""
+_TAGS = re.compile(r"<[^>]*+>(?:<[^>]*+>)*+")
+_UNESCAPED = re.compile(r"<(?:!--.*?-->|(xmp|plaintext)(?: [^>]*+)?>(.*?)</\1>)", re.DOTALL)
+"""The parts in which the parser writes a `<` that opens no tag."""
 _ESCAPED = (("&nbsp;", " "), ("&lt;", "<"), ("&gt;", ">"), ("&amp;", "&"))
 """All that the parser escapes in a text."""
 _BREAK = "\x00"  # The parser lets none through.
@@ -88,6 +93,8 @@ def _read(region: LexborNode | None) -> OwnText:
 
 def text_of(html: str) -> str:
     """A line for each block of HTML that the parser wrote."""
+    if "<!--" in html or "</xmp>" in html or "</plaintext>" in html:
+        html = _UNESCAPED.sub(lambda part: f"<pre>{escape(part[2], quote=False)}</pre>" if part[1] else "", html)
     text = _TAGS.sub("", _BLOCK.sub(_BREAK, html))
     for reference, character in _ESCAPED:
         text = text.replace(reference, character)

@@ -33,6 +33,19 @@ def test_own_text_leaves_out_what_surrounds_the_content():
     assert own.link_share == 4 / 24
 
 
+@pytest.mark.parametrize(
+    ("between", "shown"),
+    [
+        ('<!--<div class="old"-->', []),
+        ("<!-- <li><a href=x-->", []),
+        ("<xmp>if (a < b && c) <!-- &amp; </xmp>", ["if (a < b && c) <!-- &amp;"]),
+    ],
+)
+def test_no_comment_or_raw_text_swallows_the_text_after_it(between, shown):
+    page = Page(URL, f"<p>one</p>{between}<p>two</p><!-- end --><p>th<!-- x -->ree")
+    assert own_text(page).text.split("\n") == ["one", *shown, "two", "three"]
+
+
 def test_a_manual_keeps_its_headings_lists_tables_and_code():
     html = """<html lang=en-GB><nav>menu</nav><h1>Title<a href="#t">¶</a></h1><p>One
         sentence on &lt;b&gt; and <a href=x>a link</a>.</p><ul><li>a<ul><li>b</ul></ul>
