@@ -9,6 +9,7 @@ ADDONS = {"settings.stock.StockComponents": 0}
 # Scrapy's scheduler loses its queue to `kill -9`, and its downloader lets one waiting host hold up the rest.
 SCHEDULER = "crawlers.core.scheduler.Scheduler"
 DOWNLOADER = "crawlers.core.downloader.Downloader"
+STATS_CLASS = "crawlers.core.stats.Stats"
 LOG_FORMATTER = "crawlers.core.logs.LogFormatter"
 
 # No file:, ftp:, s3: or data:, which a crawled link could otherwise name.
