@@ -105,9 +105,11 @@ class Ending:
         cached = f" ({counts['pages from cache']:,} from the cache)" if counts["pages from cache"] else ""
         read, took = f"{plural(counts['pages'], 'page')}{cached}", duration(time.time() - self._run.opened_at)
         if before["pages"]:
-            yield (
-                f"This run read {plural(now['pages'], 'page')} with {plural(budget.sent, 'request')} in {took}. "
-                f"In all, the crawl has read {read} with {plural(budget.spent, 'request')} and stored {stored}."
+            spent = plural(budget.spent, "request")
+            yield f"This run read {plural(now['pages'], 'page')} with {plural(budget.sent, 'request')} in {took}. " + (
+                f"In all, this worker has read {read} and stored {stored}, and all workers have sent {spent}."
+                if shared
+                else f"In all, the crawl has read {read} with {spent} and stored {stored}."
             )
         else:
             yield f"Read {read} with {plural(budget.sent, 'request')} and stored {stored}. This run took {took}."

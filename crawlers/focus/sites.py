@@ -21,9 +21,9 @@ class Sites:
         self._sites = {name: _Site(*tally) for name, *tally in db.execute("SELECT * FROM sites")}
         self._asked: dict[str, set[str]] = {}
         self.totals = Counter[str]()
-        """How many sites are `crawled`, `relevant` and `closed`."""
+        """How many sites are `crawled`, `relevant` and `closed`, in this pass."""
         for site in self._sites.values():
-            self.totals.update(crawled=1, relevant=int(site.relevant > 0), closed=int(site.done))
+            self.totals.update(crawled=int(site.pages > 0), relevant=int(site.relevant > 0), closed=int(site.done))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._sites)

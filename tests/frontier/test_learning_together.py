@@ -88,13 +88,16 @@ def test_a_worker_that_left_early_has_the_whole_ranking_after_a_short_pass(crawl
     site = serve(pages | {"/": front})
     options = {"start_urls": site.url, "keywords": "lava", "crawl_name": "both", "env": {"REDIS_URL": redis_server.url}}
     crawl("RelevanceSpider", out="early", max_pages=3, **options)
-    crawl("RelevanceSpider", out="late", **options)
+    crawl("RelevanceSpider", out="late", max_pages=8, **options)
+    resumed = crawl("RelevanceSpider", out="late", **options)
+    assert "this worker has read 10 pages and stored 10 items, and all workers have sent 13 requests" in resumed.output
 
     site.pages["/"] = lambda hit: wait_until(lambda: client.zcard("forage:{both}:workers") == 2) and front
     options |= {"refresh": 1, "max_pages": 3}
     early, late = runs = [crawl.start("RelevanceSpider", out=out, **options) for out in ("early", "late")]
     assert [run.wait().code for run in runs] == [0, 0], (early.output, late.output)
     assert len(results(early.out)[1]) == 12
+    assert "Found 12 relevant pages (92%); pages.csv" in late.output
     assert results(early.out)[:2] == results(late.out)[:2]
 
 

@@ -77,11 +77,12 @@ class Record:
         }
 
     def summary(self) -> list[str]:
-        sites, finds = self._sites.totals, [page.url for page in ranked_pages(self._db) if page.relevant]
-        if not finds:
+        """Of all passes, as pages.csv is."""
+        pages = [(page.url, page.relevant) for page in ranked_pages(self._db)]
+        if not (finds := [url for url, is_relevant in pages if is_relevant]):
             return ["Found no relevant page; pages.csv has each page's score."]
-        where = f" on {len(set(map(site_of, finds))):,} of {sites['crawled']:,} sites" if sites["crawled"] > 1 else ""
-        share = len(finds) / self._pages
+        sites, share = len(list(self._sites)), len(finds) / len(pages)
+        where = f" on {len(set(map(site_of, finds))):,} of {sites:,} sites" if sites > 1 else ""
         return [f"Found {plural(len(finds), 'relevant page')} ({share:.0%}){where}; pages.csv has the best first."]
 
     def close(self, step: int, norms: dict[str, float]) -> None:
