@@ -51,10 +51,13 @@ def pytest_runtest_protocol():
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Neo4j is slow to start, so its tests go to one process of a parallel run."""
+    """Tests that share Neo4j or a module's fixture go to one process of a parallel run, which makes it only once."""
     for item in items:
+        scopes = {definitions[-1].scope for definitions in item._fixtureinfo.name2fixturedefs.values()}
         if "neo4j_server" in item.fixturenames:
             item.add_marker(pytest.mark.xdist_group("neo4j"))
+        elif "module" in scopes and not item.get_closest_marker("xdist_group"):
+            item.add_marker(pytest.mark.xdist_group(item.path.stem))
 
 
 def pytest_make_parametrize_id(val, argname):
