@@ -13,7 +13,7 @@ _MAX_FAILURES = 200
 _MAX_BRACES = 10_000
 _PRICED = re.compile("[pP]rice")
 _JSON_START = re.compile(r'(?:\[\s*)?\{\s*"')
-_JSON_IN_STRING = re.compile(r"""(?:JSON\.parse\(|\.push\(\[\d,)\s*(["'])((?:(?!\1)[^\\]|\\.)*+)\1""")
+_JSON_IN_STRING = re.compile(r"""(?:JSON\.parse\(|\.push\(\[\d,)\s*(["'])((?>(?!\1)[^\\]|\\.)*+)\1""")
 _PRODUCT_VARIABLE = re.compile(r"(?i)\b(?:current_?)?product(?:_?(?:data|json|info))?\s*=\s*$")
 _MEMBER = re.compile(r"""[{,]\s*["']?(\w{1,40})["']?\s*:\s*(?:"([^"]*)"|'([^']*)'|([\d.]+|true|false)(?=\s*[,}]))""")
 _HOLDERS = "[data-product_variations], [data-product], [data-product-json], [data-variants], [data-page], [data-props]"

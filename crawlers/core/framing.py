@@ -14,7 +14,7 @@ MAX_HEAD_BYTES = 256 * 1024
 """Chromium's limit."""
 
 _TOKEN = rb"[\w!#$%&'*+.^`|~-]++"
-_WELL_FORMED = re.compile(rb"HTTP/1\.[01] \d{3} [^\x00-\x1f\x7f]*+\r\n(?:%s:[\t -~\x80-\xff]*+\r\n)*+\r\n" % _TOKEN)
+_WELL_FORMED = re.compile(rb"HTTP/1\.[01] \d{3} [^\x00-\x1f\x7f]*+\r\n(?>%s:[\t -~\x80-\xff]*+\r\n)*+\r\n" % _TOKEN)
 _END = re.compile(rb"\n\r?\n")
 _START = re.compile(rb"\s*+.{0,4}?HTTP", re.IGNORECASE | re.DOTALL)
 _STATUS = re.compile(rb"(?:/(\d)\.(\d))?\S*+ *+(\d{3})?")

@@ -19,7 +19,7 @@ Bytes: TypeAlias = bytes | mmap.mmap
 
 _TOKENS = {
     "lines": rb"(?P<record>[^\n]+)(?:\n|\Z)",
-    "csv": rb'(?P<record>(?:[^"\n]++|"[^"]*+(?:"|\Z))++)(?:\n|\Z)',
+    "csv": rb'(?P<record>(?>[^"\n]++|"[^"]*+(?:"|\Z))++)(?:\n|\Z)',
     "json": rb"(?m)(?P<opening>\[\n)(?=\{)|^(?P<closing>\]\n?)|^(?P<record>\{\n(?s:.*?)^\}|\{[^\n]*?),?(?:\n|\Z)",
     "xml": rb"(?ms)(?P<opening><\?xml[^>]*>\n<items>\n)|^(?P<closing></items>\n?)"
     rb"|^(?P<record>(?P<indent> +)<item>\n.*?^(?P=indent)</item>|<item>.*?(?:</item>$|\Z))\n?",
@@ -47,7 +47,7 @@ class _Search:
     def __init__(self, old: Bytes, new: Bytes, layout: str, encoding: str, delimiter: str) -> None:
         self._old, self._new, self._layout, self._encoding = old, new, layout, encoding
         mark = re.escape(delimiter)
-        self._cell = re.compile(rf'{mark}(?:"((?:[^"]++|"")*+)"|([^{mark}]*))')
+        self._cell = re.compile(rf'{mark}(?:"((?>[^"]++|"")*+)"|([^{mark}]*))')
         self._delimiter = delimiter
         self._header = next((self._cells(row.text) for row in self._tokens(new)), []) if layout == "csv" else []
         self._ours = cache(self._identities)

@@ -41,7 +41,7 @@ _SCRIPTS = {
 }
 _SOURCES = {name: re.compile(rf"(.*/){script}(?:\?.*)?") for name, script in _SCRIPTS.items()}
 _MARKS = (b"_static/doc", b"search/main.js", b"assets/javascripts/bundle.")
-_STRING_OR_BARE_KEY = re.compile(rb'"(?:[^"\\]++|\\.)*+"|(\w++)(?=:)')
+_STRING_OR_BARE_KEY = re.compile(rb'"(?>[^"\\]++|\\.)*+"|(\w++)(?=:)')
 _TAG = re.compile(r"<[^<>]*>")
 
 

@@ -14,7 +14,7 @@ _TRUTHS = {
 _ROW = re.compile(rf'[^\t,;]+([\t,;]) *"?(?:{"|".join(_TRUTHS)})"? *\1', re.IGNORECASE)
 _NO_COOKIE = re.compile(r'[\s,;"]*(?:#(?!HttpOnly_).*)?|sep=.', re.IGNORECASE)
 _PADDED_COMMENT = re.compile(r"#[^\t]*\t{6}")
-_QUOTED = re.compile(r'"(?:[^"]|"")*+"')
+_QUOTED = re.compile(r'"(?>[^"]|"")*+"')
 _EXPONENT = re.compile(r"\d(?:[.,]\d{1,16})?E\+[01]?\d", re.IGNORECASE)
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d{2,3}")
 _GROUPED = re.compile(r"(\d{1,3}(?:([,.' \xa0\u202f])\d{3})(?:\2\d{3})+|\d+)(?:[.,]\d+)?")

@@ -18,7 +18,7 @@ NAME = "report.html"
 
 _SECRET = re.compile(r"passw|token|secret|cookie|headers|proxies|credential|(?:^|_)(?:pass|auth)$|(?:api|access)_?key")
 _IN_URL = r"""[^\s"<>\\()]"""
-_URL = re.compile(rf"https?://(?:{_IN_URL}++|\((?:{_IN_URL}++|\({_IN_URL}*+\))*+\))++")
+_URL = re.compile(rf"https?://(?>{_IN_URL}++|\((?>{_IN_URL}++|\({_IN_URL}*+\))*+\))++")
 
 
 def without_session_ids(text: str) -> str:

@@ -7,16 +7,16 @@ from typing import Any
 
 from crawlers.structured.limits import MAX_DEPTH, TooDeep
 
-_GAP = r"(?:\s++|//[^\n]*+|/\*.*?\*/)*+"
-_NEAR_GAP = r"(?:\s++|//[^\n]{0,300}+\n|/\*.{0,300}?\*/){0,40}+"
-_KEY = r"""(?:"(?:[^"\\\n]|\\.){0,500}+"|'[^'\n]{0,200}+')\s*+:"""
+_GAP = r"(?>\s++|//[^\n]*+|/\*.*?\*/)*+"
+_NEAR_GAP = r"(?>\s++|//[^\n]{0,300}+\n|/\*.{0,300}?\*/){0,40}+"
+_KEY = r"""(?:"(?>[^"\\\n]|\\.){0,500}+"|'[^'\n]{0,200}+')\s*+:"""
 _BARE_KEY = r"""[@\w$-]{1,80}+\s*+:\s*+(?:["'\[{]|(?:-?[\d.]++|true|false|null)\s*+[,}])"""
 _CLOSED = rf"[}}\]]{_NEAR_GAP}(?:[,;\[\]{{}}]|{_KEY}|\Z)"
 _SKIP = re.compile(_GAP, re.DOTALL)
 # A quote ends a string only if what follows fits the string's place. Any other quote is a part of the text.
 _AFTER_KEY = re.compile(rf"{_NEAR_GAP}:", re.DOTALL)
 _AFTER_MEMBER = re.compile(
-    rf"{_NEAR_GAP}(?:(?:,{_NEAR_GAP})++(?:{_KEY}|{_BARE_KEY}|}}|\Z)|{_CLOSED}|{_KEY}|\Z)", re.DOTALL
+    rf"{_NEAR_GAP}(?:(?>,{_NEAR_GAP})++(?:{_KEY}|{_BARE_KEY}|}}|\Z)|{_CLOSED}|{_KEY}|\Z)", re.DOTALL
 )
 _AFTER_ELEMENT = re.compile(
     rf"""{_NEAR_GAP}(?:,{_NEAR_GAP}(?:["'\[\]{{,]|(?:[\d.eE+-]++|true|false|null)\s*+[,\]]|\Z)|{_CLOSED}|\Z)"""
@@ -24,8 +24,8 @@ _AFTER_ELEMENT = re.compile(
     re.DOTALL,
 )
 _MORE_MEMBERS = re.compile(rf",{_NEAR_GAP}{_KEY}", re.DOTALL)
-_UP_TO_QUOTE = {quote: re.compile(rf"(?:[^{quote}\\]++|\\.)*+{quote}", re.DOTALL) for quote in "\"'"}
-_ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})++|\\.", re.DOTALL)
+_UP_TO_QUOTE = {quote: re.compile(rf"(?>[^{quote}\\]++|\\.)*+{quote}", re.DOTALL) for quote in "\"'"}
+_ESCAPE = re.compile(r"(?>\\u[0-9a-fA-F]{4})++|\\.", re.DOTALL)
 _CONTROL = re.compile(r"[\x00-\x1f]")
 _WORD = re.compile(r"[@\w$.+-]+")
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?")

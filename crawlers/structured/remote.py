@@ -18,8 +18,8 @@ Held: TypeAlias = dict[str, dict[str, Any] | None]
 """Contexts by their URLs; None for one that cannot be had."""
 
 _HELD = 32
-_QUOTED = r'"(?:[^"\\]|\\.)*+"'
-_LINK = re.compile(rf'<([^<>]*+)>((?:[^<"]|{_QUOTED})*+)')
+_QUOTED = r'"(?>[^"\\]|\\.)*+"'
+_LINK = re.compile(rf'<([^<>]*+)>((?>[^<"]|{_QUOTED})*+)')
 _PARAMETER = re.compile(rf";\s*+([^\s;,=]++)\s*+=\s*+({_QUOTED}|[^\s;,]*+)")
 _CONTEXT_RELATION = "http://www.w3.org/ns/json-ld#context"
 

@@ -15,7 +15,7 @@ GUESSED = "structure guessed"
 
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _LONG_NUMBER = b"0" * 19  # orjson would round an integer beyond 64 bits
-_OPENING = re.compile(r"(?:\s*+(?://|/\*)?+\s*+(?:<!\[CDATA\[|<!--)(?:\s*+\*/)?+)++")
+_OPENING = re.compile(r"(?>\s*+(?>//|/\*)?+\s*+(?:<!\[CDATA\[|<!--)(?>\s*+\*/)?+)++")
 _CLOSING = re.compile(r"(?:(?://|/\*)?\s*(?:\]\]>|-->)(?:\s*\*/)?\s*)+\Z")
 _ENCODED = re.compile(r"[\s\[{]*+&(?:amp;)?(?:quot|#0*34|#[xX]0*22);")
 _SURROGATE = re.compile("[\ud800-\udfff]")

@@ -21,7 +21,7 @@ _NAME_END = rb"(?=[\t\n\f\r />])"
 _NAME = rb"[^\t\n\f\r />]*+"
 # Gives up on an `=` where a name should start, as in `<a ="x>">`: the quote after it opens no value.
 _ATTRIBUTES = (
-    rb"""(?:[^>=]++(?:(?<![\t\n\f\r /])=(?:"[^"]*+"|'[^']*+'|(?![\t\n\f\r "'])[^\t\n\f\r >]*+))?+"""
+    rb"""(?>[^>=]++(?>(?<![\t\n\f\r /])=(?:"[^"]*+"|'[^']*+'|(?![\t\n\f\r "'])[^\t\n\f\r >]*+))?+"""
     rb"""|(?<=[^\t\n\f\r /"'] )= ?+(?:"[^"]*+"|'[^']*+'))*+>"""
 )
 _RAW = rb"(?i:script|style|title|textarea|xmp|iframe|noembed|noframes)"
@@ -31,11 +31,11 @@ _COMMENT = rb"<!--(?:-?>|.*?--!?>)"
 _ORDINARY = rb"<(?:/[a-zA-Z]|(?!%s)[a-zA-Z])%s%s" % (_SPECIAL, _NAME, _ATTRIBUTES)
 _STRAY = rb"<(?:!(?!--)|\?|/(?![a-zA-Z]))[^>]*+>|<(?![a-zA-Z/!?])"
 
-_PLAIN_RUN = re.compile(rb"[^<]*+(?:(?:%s|%s|%s)[^<]*+)*+" % (_ORDINARY, _COMMENT, _STRAY), re.DOTALL)
+_PLAIN_RUN = re.compile(rb"[^<]*+(?>(?:%s|%s|%s)[^<]*+)*+" % (_ORDINARY, _COMMENT, _STRAY), re.DOTALL)
 _SPECIAL_TAG = re.compile(rb"<(%s)(%s)" % (_SPECIAL, _ATTRIBUTES))
 # The inside of an <svg>, <math> or <template> that reads the same by HTML's rules and by those for foreign content.
 _PLAIN_ISLAND = re.compile(
-    rb"(?:[^<]++|(?!</%s%s)%s|%s|<(?i:title|style)%s%s(?<!/>)[^<]*+</(?i:title|style)>)*+</(%s)>"
+    rb"(?>[^<]++|(?!</%s%s)%s|%s|<(?i:title|style)%s%s(?<!/>)[^<]*+</(?i:title|style)>)*+</(%s)>"
     % (_ISLAND, _NAME_END, _ORDINARY, _COMMENT, _NAME_END, _ATTRIBUTES, _ISLAND),
     re.DOTALL,
 )

@@ -12,15 +12,15 @@ _ALIKE = 3
 _SPACE = r"\t\n\f\r "
 _ATTRIBUTE = re.compile(
     rf"""[{_SPACE}/]*+[^{_SPACE}/>][^{_SPACE}/>=]*+"""
-    rf"""(?:[{_SPACE}]*+=[{_SPACE}]*+(?:"[^"]*+"|'[^']*+'|[^{_SPACE}>]*+))?+"""
+    rf"""(?>[{_SPACE}]*+=[{_SPACE}]*+(?:"[^"]*+"|'[^']*+'|[^{_SPACE}>]*+))?+"""
 )
-_USUAL_LINK = r'(?: [a-z]++="[^"]{0,200}+"){0,4}+>'
+_USUAL_LINK = r'(?> [a-z]++="[^"]{0,200}+"){0,4}+>'
 _USUAL_LINK_BYTES = _ELEMENT_BYTES + 4 * (_ATTRIBUTE_BYTES + 200)
 # The commonest tags are ruled out first, for speed. The rest is a look-ahead, since what only looks like a tag, in a
 # script or comment, may run on over a real one.
 _FORMATTING = re.compile(
     rf"<(?!/|span|t[dr]|li|div|a{_USUAL_LINK})(?=((?i:a|b(?:ig)?|code|em|font|i|nobr|s(?:mall|trike|trong)?|tt|u))"
-    rf"(?=[{_SPACE}/>])((?:{_ATTRIBUTE.pattern})*+))"
+    rf"(?=[{_SPACE}/>])((?>{_ATTRIBUTE.pattern})*+))"
 )
 
 

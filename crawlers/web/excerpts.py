@@ -10,9 +10,9 @@ from scrapy.http import Response, TextResponse
 
 T = TypeVar("T")
 
-_META = rb"""(?i:meta)[\s/](?:[^<>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?+)*+"""
+_META = rb"""(?i:meta)[\s/](?>[^<>=]++|=\s*+(?>"[^"]*+"|'[^']*+')?+)*+"""
 _HEADLINE = rb"(?i:title|h[12])\b"
-_INSIDE = rb"[^<>]{0,500}+>(?:[^<]{1,300}+|<%s|<(?!/%s)){0,300}+" % (_META, _HEADLINE)
+_INSIDE = rb"[^<>]{0,500}+>(?>[^<]{1,300}+|<%s|<(?!/%s)){0,300}+" % (_META, _HEADLINE)
 _WANTED = re.compile(rb"<(?=[mMtThH][eEiI12])(?:%s|%s%s)" % (_META, _HEADLINE, _INSIDE))
 
 

@@ -32,7 +32,7 @@ _TYPES: dict[str, Format] = {
 _ENDINGS: dict[str, Format] = {".md": "markdown", ".markdown": "markdown", ".rst": "rst", ".rst.txt": "rst"}
 _WEB_PAGE = re.compile(rb"<(?:!doctype\s+html|html|head|body|title)[\s>]", re.IGNORECASE)
 _FRONT_MATTER = re.compile(
-    r"""(---|\+\+\+) *\r?\n((?:[ \t]*(?:#[^\n]*|\r)?\n)*+["']?\w[\w.-]*["']? *[:=].*?)\n(?:\1|\.\.\.) *(?:\r?\n|\Z)""",
+    r"""(---|\+\+\+) *\r?\n((?>[ \t]*(?:#[^\n]*|\r)?\n)*+["']?\w[\w.-]*["']? *[:=].*?)\n(?:\1|\.\.\.) *(?:\r?\n|\Z)""",
     re.DOTALL,
 )
 _FIELD = re.compile(r"""^(title|date) *[:=] *(["']?)(.*?)\2(?: {1,40}#.*| {0,40}\r?)$""", re.MULTILINE)

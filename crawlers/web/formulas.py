@@ -19,7 +19,7 @@ _RENDERED = frozenset({"katex", "katex-display", "mwe-math-element"})
 _DELIMITED = re.compile(r"\s*(?:\\\((.+)\\\)|\\\[(.+)\\\]|(\\begin\{.+\}))\s*", re.DOTALL)
 _TYPESETTER = "script:is([src*=mathjax i], [src*=katex i], [type*=mathjax i], [id*=mathjax i])"
 _NOT_TYPESET = f":is(pre, code, kbd, samp, tt, script, style, textarea, math, [{FORMULA}])"
-_BARE = re.compile(r"\\\(((?:[^\\]|\\[^()])++)\\\)|\\\[((?:[^\\]|\\[^\[\]])++)\\\]")
+_BARE = re.compile(r"\\\(((?>[^\\]|\\[^()])++)\\\)|\\\[((?>[^\\]|\\[^\[\]])++)\\\]")
 """A formula ends before the next one opens, so that delimiters with no partner take linear time."""
 _COMMENT = re.compile(r"(?<!\\)%.*\n?")
 _STYLED = re.compile(r"\{\\(?:display|text)style (.*)\}")

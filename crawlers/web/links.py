@@ -28,7 +28,7 @@ _SOURCES = "/_sources/"
 _SCRIPTED = re.compile(r"""location(?:\.href)?\s*=\s*(["'])([^"']+)""")
 _REFRESH = re.compile(r"""\s*[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
 _NO_PATH = re.compile(r"(?:[a-zA-Z\s]+:)?\s*(?:[?#]|$)")
-_PLAIN_PATH = re.compile(r"(/?(?:[\w-][\w.-]*+/?)++)#?", re.ASCII)
+_PLAIN_PATH = re.compile(r"(/?(?>[\w-][\w.-]*+/?)++)#?", re.ASCII)
 _Target = tuple[str, str | None]
 """A URL, and the rule that says that it is no page to fetch, if one does."""
 _NEEDS_PAGE: _Target = ("?", None)

@@ -43,10 +43,10 @@ _STATE = re.compile(
 _BLOCK = re.compile(
     r"</?+(?!span|a[ >]|code)"  # The commonest tags, which are then not tried against each name.
     r"(?:p|div|li|br|t[rdh]|d[dtl]|h[1-6r]|[uo]l|pre|table|section|article|blockquote|header|footer|aside|nav|main"
-    r"|figure|figcaption|caption|details|summary|address|form|fieldset|center)(?: [^>]*+)?>(?:\s*+<[^>]*+>)*+"
+    r"|figure|figcaption|caption|details|summary|address|form|fieldset|center)(?: [^>]*+)?>(?>\s*+<[^>]*+>)*+"
 )
 """With the tags that follow it."""
-_TAGS = re.compile(r"<[^>]*+>(?:<[^>]*+>)*+")
+_TAGS = re.compile(r"<[^>]*+>(?><[^>]*+>)*+")
 _UNESCAPED = re.compile(r"<(?:!--.*?-->|(xmp|plaintext)(?: [^>]*+)?>(.*?)</\1>)", re.DOTALL)
 """The parts in which the parser writes a `<` that opens no tag."""
 _ESCAPED = (("&nbsp;", " "), ("&lt;", "<"), ("&gt;", ">"), ("&amp;", "&"))

@@ -20,11 +20,11 @@ _COPIED_BYTES = 200 * 1024**2
 _TRIAL_BYTES_A_TAG, _TRIAL_BYTES_A_CHARACTER = 1000, 20
 _TRIAL_SECONDS = 20
 _PIECE_TAGS = 1000
-_PIECE = re.compile(rf"(?:<?[^<]*+){{1,{_PIECE_TAGS}}}+")
+_PIECE = re.compile(rf"(?><?[^<]*+){{1,{_PIECE_TAGS}}}+")
 _END = "forage-end"
 _TEMPLATE = re.compile(r"(</?)template", re.IGNORECASE)  # its content is kept out of the tree, so it is renamed
 _CROWDED_TAG = re.compile(
-    rf"""<[a-zA-Z][^\s<>]*+(?:\s++[^\s<>=]++(?:=(?:"[^"]*+"|'[^']*+'|[^\s<>]*+))?+){{{MAX_ATTRIBUTES + 1}}}"""
+    rf"""<[a-zA-Z][^\s<>]*+(?:\s++[^\s<>=]++(?>=(?:"[^"]*+"|'[^']*+'|[^\s<>]*+))?+){{{MAX_ATTRIBUTES + 1}}}"""
 )
 
 

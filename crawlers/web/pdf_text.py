@@ -20,7 +20,7 @@ _CHAPTER = re.compile(r"^\d* ?(?:chapter \d+|appendix [a-z])\b", re.IGNORECASE)
 _PAGE_NUMBER = re.compile(r"^\d{1,5}\b|\b\d{1,5}$")
 _ROMAN = re.compile(r"(?<= )(?=[ivxl]+$)(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3})$")
 _LABEL = re.compile(r"([^\W\d_]+) (?:\d{1,3}|[A-Z])[.:] ")
-_LEADER = re.compile(r" ?\.(?: ?\.){4,}+ ?(?=\w{1,6}$)")
+_LEADER = re.compile(r" ?\.(?> ?\.){4,}+ ?(?=\w{1,6}$)")
 """The dots that lead to a page's number in a table of contents."""
 _ITEM = re.compile(r"[•◦▪‣▶►▸●○■◆➢➤✓\uf0a7\uf0b7\uf0d8]\s*")
 _ENTRY_END = re.compile(r" … (?:\d+|[ivxl]+)$")

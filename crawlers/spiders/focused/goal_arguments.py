@@ -19,7 +19,7 @@ from crawlers.focus.readers import read_example
 _TOPICAL = ("topic", "like", "keywords")
 _GOALS = (*_TOPICAL, "classifier", "forms", "schema_type", "goal")
 _NEEDS = {"expand": "keywords", "classifier_input": "classifier", "classifier_class": "classifier"}
-_DURATION = re.compile(r"(\d++(?:\.\d++)?+) *(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|$) *")
+_DURATION = re.compile(r"(\d++(?>\.\d++)?+) *(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|$) *")
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86_400}
 
 

@@ -17,7 +17,7 @@ _STAMP = re.compile(
     r"|(?:request|ray|trace|session|visitor)[ -]?id\W{1,3}[\w-]+)"
 )
 """What a server says about the request: the time, how long it took, and its id."""
-_TERM = re.compile(r"(?:(?<!\w)[-\u2212])?[0-9]++(?:[.,:][0-9]++)*+|[^\W0-9_]++|[^\w\s.,:;/?&=()|-]")
+_TERM = re.compile(r"(?:(?<!\w)[-\u2212])?[0-9]++(?>[.,:][0-9]++)*+|[^\W0-9_]++|[^\w\s.,:;/?&=()|-]")
 _DOTTED_DATE = re.compile(r"\b([0-9]{1,4})\.([0-9]{1,2})\.([0-9]{2,4})\b")
 _ORDINAL = re.compile(r"(?<=[0-9])(?:st|nd|rd|th)\b")
 _DIGITS = re.compile(r"[0-9]+")
