@@ -18,10 +18,16 @@ from crawlers.web.pdf_type import is_indexed_alike
 _GAP = 0.48
 """Between cells, as a share of the height of a line of type. A space is about a quarter of it."""
 _ROW_GAP = 2.5
-_FEWEST_ROWS, _MOST_LINES = 3, 8
+_FEWEST_ROWS, _MOST_LINES, _MOST_CELLS = 3, 8, 100
 _WORDS = re.compile(r"[^\s\x02\ufffe]+[\x02\ufffe]?")
 _MARKER = re.compile(r"\W{1,2}|[\[(]\w{1,8}[\])]|\w{1,3}[.)]|[\d.]+\.\d*")
 _ENTRY = re.compile(r"(?:\. ?){5}")
+_SECTION = re.compile(r"(?:\d{1,2}|[A-Z])(?:\.\d{1,2})*\.? [^\W\d].* (\d{1,4})")
+_EQUATION_NUMBER = re.compile(r"\((?:[A-Z]\.?)?[1-9]\d*(?:\.\d+)?[a-z]?\)")
+_RELATION = re.compile(r"[=≡≈≤≥∼∝]")
+_CODE = re.compile(r'\w [.,;)\]](?!\d)|[(\[] \w|\w :$|\w="')
+"""LaTeX's listings set each sign apart from its word. Markup shows by its attributes."""
+_HYPHENS = ("\x02", "\ufffe")
 _LONGEST_PAGE = 30_000
 _MOST = 0.75
 
@@ -48,7 +54,8 @@ def with_table_rows(letters: Any, text: str) -> str:
     if len(text) > _LONGEST_PAGE or not is_indexed_alike(text):
         return text
     parts, at = [], 0
-    for rows in _runs(_rows(_pieces(letters, text))):
+    for run in _runs(_without_head_and_foot(_rows(_pieces(letters, text)), text)):
+        rows = _with_whole_words(run, text)
         if (columns := _columns(rows)) and (lines := _lines(rows, columns, text)):
             parts += [text[at : rows[0][0].start], f"\n{ROW}\n", "\n".join(lines), "\n"]
             at = rows[-1][-1].end
@@ -82,7 +89,7 @@ def _rows(pieces: list[_Cell]) -> list[_Row]:
     rows: list[_Row] = []
     for at, piece in enumerate(pieces):
         row = rows[-1] if rows else []
-        if row and piece.left >= row[-1].right and _is_beside(piece, row):
+        if 0 < len(row) < _MOST_CELLS and piece.left >= row[-1].right and _is_beside(piece, row):
             row.append(piece)
         elif len(row) > 1 and _is_below(piece, row[-1]) and piece.left > row[-2].right:
             _extend(row[-1], piece)
@@ -120,6 +127,32 @@ def _take_first_lines(rows: list[_Row], first: _Cell) -> None:
         rows[-1][0] = first = above
 
 
+def _without_head_and_foot(rows: list[_Row], text: str) -> list[_Row]:
+    """A running head is a row of a title and the page's number, further from a table than its rows are apart."""
+
+    def gap(one: _Row, other: _Row) -> float:
+        upper, lower = sorted((one, other), key=lambda row: -row[0].top)
+        return min(cell.bottom for cell in upper) - max(cell.top for cell in lower)
+
+    def is_running(row: _Row, near: _Row, further: _Row) -> bool:
+        is_numbered = any(text[cell.start : cell.end].isdigit() for cell in (row[0], row[-1]))
+        return is_numbered and len(row) <= 3 and gap(row, near) > max(gap(near, further), 0) + row[0].height / 2
+
+    if len(rows) < _FEWEST_ROWS:
+        return rows
+    return rows[is_running(*rows[:3]) : len(rows) - is_running(*rows[:-4:-1])]
+
+
+def _with_whole_words(rows: list[_Row], text: str) -> list[_Row]:
+    """A table neither begins nor ends in the middle of a hyphenated word."""
+    first, last = 0, len(rows)
+    while first < last and text.endswith(_HYPHENS, 0, rows[first][0].start):
+        first += 1
+    while first < last and text.endswith(_HYPHENS, 0, rows[last - 1][-1].end):
+        last -= 1
+    return rows[first:last]
+
+
 def _runs(rows: list[_Row]) -> Iterator[list[_Row]]:
     """Rows of several cells that follow each other closely, and leave the same gaps open."""
     run: list[_Row] = []
@@ -152,12 +185,12 @@ def _columns(rows: list[_Row]) -> list[float]:
 
 
 def _is_fixed_width(cells: dict[str, _Cell]) -> bool:
-    """Figures are of one width in most fonts, so only cells with other signs count."""
-    widths = [
-        (cell.right - cell.left) / len(words)
+    """Figures are of one width in most fonts, so cells that differ only in them count once."""
+    widths = {
+        re.sub(r"\d+", "0", words): (cell.right - cell.left) / len(words)
         for words, cell in cells.items()
-        if cell.lines == 1 and not words.isdigit()
-    ]
+        if cell.lines == 1
+    }.values()
     usual = median(widths or [0])
     return len(widths) > 1 and sum(abs(width - usual) < usual / 100 for width in widths) >= _MOST * len(widths)
 
@@ -172,6 +205,34 @@ def _is_stretched(rows: list[_Row]) -> bool:
         return is_even and margin - row[-1].right < slack
 
     return 2 * sum(map(is_justified, rows)) > len(rows)
+
+
+def _is_list(table: list[list[str]]) -> bool:
+    """Slides and footnotes number their items with no full stop."""
+    if median(map(len, table)) > 2:
+        return False
+    marks = [cells[0] for cells in table]
+    is_counted = all(re.fullmatch(r"\d\d?", cells[0]) and re.search(r"[^\W\d]", cells[1]) for cells in table)
+    return all(map(_MARKER.fullmatch, marks)) or (is_counted and all(int(a) + 1 == int(b) for a, b in pairwise(marks)))
+
+
+def _is_contents(table: list[list[str]]) -> bool:
+    entries = [_SECTION.fullmatch(" ".join(cells)) if len(cells) <= 3 else None for cells in table]
+    pages = [int(entry[1]) for entry in entries if entry]
+    return len(pages) == len(table) and pages == sorted(pages)
+
+
+def _is_formula(table: list[list[str]]) -> bool:
+    """Equations are aligned at their signs, or have their numbers at the margin."""
+    related = [cells for cells in table if any(map(_RELATION.search, cells))]
+    if any(_EQUATION_NUMBER.fullmatch(cells[-1]) for cells in table) and 3 * len(related) >= len(table):
+        return True
+    aligned = [any(cell.startswith("=") or cell.endswith("=") for cell in cells) for cells in table]
+    return aligned[0] and 2 * sum(aligned) > len(table)
+
+
+def _is_listing(table: list[list[str]]) -> bool:
+    return 2 * sum(any(map(_CODE.search, cells)) for cells in table) > len(table)
 
 
 def _lines(rows: list[_Row], columns: list[float], text: str) -> list[str]:
@@ -189,6 +250,7 @@ def _lines(rows: list[_Row], columns: list[float], text: str) -> list[str]:
     for cells, row in zip(table, rows, strict=True):
         for cell in row:
             cells[bisect_left(columns, cell.right)] = " ".join(text[cell.start : cell.end].split()).replace("|", "\\|")
-    if len(columns) == 2 and all(_MARKER.fullmatch(cells[0]) for cells in table):
+    filled = [list(filter(None, cells)) for cells in table]
+    if _is_list(filled) or _is_contents(filled) or _is_formula(filled) or _is_listing(filled):
         return []
     return [f"{ROW}| {' | '.join(cells)} |" for cells in table]

@@ -98,3 +98,33 @@ def test_columns_of_prose_and_lists_are_no_tables():
     items = [cell for n in range(1, 5) for cell in ((40, 600 - 14 * n, f"{n}."), (70, 600 - 14 * n, "Count the nests"))]
     text = read_pdf(pdf_of([placed(*columns, *items)])).text
     assert text.split() == " ".join(words for _, _, words in columns + items).split()
+
+
+def grid(rows, top=700):
+    return [(40 + 150 * x, top - 14 * y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row)]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [("1", "Find the nests"), ("2", "Count them"), ("3", "Write it all down")],
+        [("1", "Nests", "2"), ("2", "Wild eggs", "5"), ("2.1", "Chicks", "5")],
+        [("y = ax + b", "(1)"), ("f = min w", "(2)"), ("z = y + l", "(3)")],
+        [("f(x) =", "ax + b"), ("g(x) =", "min w"), ("h(x) =", "y + l")],
+        [("int", "nests [ 0 ] ;"), ("while", "( more )"), ("call", "bird . fly ;")],
+        [("<nest", 'eggs="2"/>'), ("<bird", 'name="will"/>'), ("<isle", 'id="mull"/>')],
+    ],
+)
+def test_slides_contents_equations_and_listings_are_no_tables(rows):
+    assert read_pdf(pdf_of([placed(*grid(rows))])).text.split() == " ".join(map(" ".join, rows)).split()
+
+
+def test_a_running_head_is_no_row_and_a_bar_in_a_cell_is_text():
+    rows = [("Colony", "Pairs"), ("Bass Rock", "75|76"), ("St Kilda", "60")]
+    text = read_pdf(pdf_of([placed(*grid([("8", "Seabird Letters")], 730), *grid(rows))])).text
+    assert text.endswith("\n\n| Colony | Pairs |\n| Bass Rock | 75\\|76 |\n| St Kilda | 60 |")
+
+
+def test_cells_that_differ_only_in_their_figures_are_no_fixed_width_type():
+    rows = [("Plot", "Mass"), *((f"Plot {n}", "many") for n in range(10, 30))]
+    assert read_pdf(pdf_of([placed(*grid(rows))])).text.split("\n") == [f"| {a} | {b} |" for a, b in rows]
