@@ -79,10 +79,8 @@ def _shown(frame: Frame) -> Iterator[str]:
     for node in frame.marked("time, .published, [class*=date i]"):
         is_date = node.tag == "time" or _DATE_NAME.search(node.attrs.get("class") or "")
         text = one_line(node.text(separator=" "))
-        if is_date and len(text) <= _MAX_BYLINE and not _is_in_text(node):
-            is_marked = "datePublished" in (node.attrs.get("itemprop") or "")
-            if is_marked or not is_change(node):
-                yield text
+        if is_date and len(text) <= _MAX_BYLINE and not (_is_in_text(node) or is_change(node)):
+            yield text
 
 
 def _is_in_text(node: LexborNode) -> bool:

@@ -20,7 +20,10 @@ _LABEL = (
     r"\W{0,9}(?:(?!by)[^\W\d]{1,3}\b\W{0,3})?"
 )
 """A label opens a line or a part of one. In "Prices updated", the word is none."""
-_PUBLISH_WORD = r"\b(?:published|posted|created|written)\b"
+_PUBLISH_WORD = (
+    r"(?:\b(?:published|posted|created|written|veröffentlicht|erstellt|publiée?|publicad[oa]|pubblicato|gepubliceerd"
+    r"|опубликовано)\b|公開|投稿|发布|发表)"
+)
 _ENDS_IN_LABEL = re.compile(rf"{_LABEL}$", re.IGNORECASE)
 _LABELLED_DATE = re.compile(
     rf"{_LABEL}(?:(?!{_PUBLISH_WORD}|by\b)[^\W\d]+\W{{1,3}}){{0,2}}"
@@ -29,11 +32,15 @@ _LABELLED_DATE = re.compile(
 )
 _SAYS_PUBLISHED = re.compile(_PUBLISH_WORD, re.IGNORECASE)
 _ENDS_IN_PUBLISHED = re.compile(rf"{_PUBLISH_WORD}\W*\w{{0,3}}\W*$", re.IGNORECASE)
+_ENDS_IN_BOTH = re.compile(rf"{_PUBLISH_WORD}(?: and | ?[/&] ?){CHANGE_WORD}\W*\w{{0,3}}\W*$", re.IGNORECASE)
 _CHANGE_NAME = r"(?:updated|modified|last[-_]?(?:mod|update|edit))"
 _NAMED = re.compile(_CHANGE_NAME, re.IGNORECASE)
-_IN_SCRIPT = re.compile(rf'{_CHANGE_NAME}\w*\\?"\s*:\s*\\?"[^"]*', re.IGNORECASE)
+_DATE_IN_SCRIPT = re.compile(r'"\s*:\s*\\?"[^"]{0,20}?(?:19|20)\d\d[^"]*')
+_KEY_OF_CHANGE = re.compile(rf"{_CHANGE_NAME}\w*\\?$", re.IGNORECASE)
+"""It is looked for only before a date, since a search of the whole page is slow."""
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _STAMPS = "time, abbr[title], [datetime], [itemprop], meta"
+_PARAGRAPHS = ("p", "h3", "h4", "h5", "h6")
 _NEAREST = 4
 """How many elements around a date, and how many nodes before each, may hold its label."""
 _LONGEST, _MOST_NODES = 80, 40
@@ -41,16 +48,19 @@ _LONGEST, _MOST_NODES = 80, 40
 
 def is_change(node: LexborNode) -> bool:
     """Whether the words before this element or text, or the names of the elements around it, say so."""
+    if _is_marked_published(node.parent if node.is_text_node else node):
+        return False
     before = _words_before(node)
     if _ENDS_IN_LABEL.search(before):
-        return True
+        return not _ENDS_IN_BOTH.search(before)
     if _ENDS_IN_PUBLISHED.search(before):
         return False
     for above in islice(ancestry(node.parent if node.is_text_node else node), _NEAREST):
         if (text := _short_text(above)) is None or len(_YEAR.findall(text)) > 1 or _SAYS_PUBLISHED.search(text):
             break
-        if _LABELLED_DATE.search(text) and node.is_element_node:
-            return True
+        if node.is_element_node and (found := _LABELLED_DATE.search(text)):
+            own = _short_text(node)
+            return not own or own not in text[: found.start("label")]
         names = " ".join(above.attrs.get(key) or "" for key in ("class", "id", "itemprop", "name", "property"))
         if "publish" in names.lower():
             break
@@ -76,7 +86,16 @@ def html_without_changes(tree: LexborHTMLParser) -> str:
             text.replace_with(rest or " ")
     for stamp in stamps:
         stamp.decompose(recursive=False)
-    return _IN_SCRIPT.sub("", copy.html or "")
+    return _DATE_IN_SCRIPT.sub(_unless_of_change, copy.html or "")
+
+
+def _unless_of_change(value: re.Match[str]) -> str:
+    is_of_change = _KEY_OF_CHANGE.search(value.string, max(0, value.start() - _LONGEST), value.start())
+    return '":"' if is_of_change else value[0]
+
+
+def _is_marked_published(node: LexborNode | None) -> bool:
+    return node is not None and node.is_element_node and "datePublished" in (node.attrs.get("itemprop") or "")
 
 
 def _is_stamp_of_change(node: LexborNode) -> bool:
@@ -112,6 +131,14 @@ def _short_text(node: LexborNode) -> str | None:
     return text if len(parts) < _MOST_NODES and len(text) <= _LONGEST else None
 
 
+def _is_no_label(node: LexborNode, words: str) -> bool:
+    """A topic may be named "Latest update", and a subtitle may end in ", revised"."""
+    if node.tag == "a":
+        return not {"tag", "category"}.isdisjoint((node.attrs.get("rel") or "").split())
+    found = _ENDS_IN_LABEL.search(words) if node.tag in _PARAGRAPHS and not words.endswith(":") else None
+    return found is not None and re.match(r"[,:;(–—-]", found[0]) is not None and found.start() > 0
+
+
 def _words_before(node: LexborNode) -> str:
     """The nearest ones. An icon may have them as its title, and a headline is no label."""
     found = ""
@@ -128,6 +155,8 @@ def _words_before(node: LexborNode) -> str:
             elif before.is_element_node:
                 if (words := _short_text(before)) is None:
                     return ""
+                if _is_no_label(before, words):
+                    return found
                 found = f"{words or before.attrs.get('title') or before.attrs.get('aria-label') or ''} {found}"
             if len(found := " ".join(found.split())) > len("on:"):
                 return found

@@ -57,6 +57,13 @@ def test_one_line_may_have_both_days(line):
         f"<p>Posted on <time class=updated>{FIRST}</time></p>",
         f"<p class=byline>Edited by Ann, <time>{FIRST}</time></p>",
         f"<time>{FIRST}</time>",
+        f"<p class=subtitle>Second edition, revised</p><p><time>{FIRST}</time></p>",
+        f"<a href=/news rel='category tag'>Latest update</a> <time>{FIRST}</time>",
+        f"<p>Published and updated <time>{FIRST}</time></p>",
+        f"<p class='meta has-modified-date'>Veröffentlicht am <time>{FIRST}</time></p>",
+        f"<p class=date-updated>Publié le <time>{FIRST}</time></p>",
+        f"<p>Updated <time itemprop=datePublished datetime={FIRST}>Feb 3</time></p>",
+        f"<p><time datetime={FIRST}>5 years ago</time>, updated {TIME}</p>",
         f"<time>{FIRST}</time> <span>Updated: <time>{FIRST}</time></span>",
     ],
 )
