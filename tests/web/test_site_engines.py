@@ -165,13 +165,24 @@ def test_a_wikis_article_has_its_own_heading_and_its_footnotes():
     ("cell", "line"),
     [
         ("<ul><li>sand eel</li><li>herring</li></ul>", "sand eel; herring"),
-        ("<div><ol><li>\n<p>sand eel\n</p>\n</li><li><p>herring</p></li></ol></div>", "sand eel; herring"),
+        ("<div><ol><li>\n<p>sand eel\n</p>\n</li><li><p>herring</p></li></ol></div>", "1. sand eel; 2. herring"),
+        ("<ol start=3><li><code>eel</code><li> <b>cod</b> roe</ol>", "3. `eel`; 4. **cod** roe"),
         ("Fish:<ul><li><code>eel</code><li>Cod, at times.<li>herring</ul>", "Fish: `eel`; Cod, at times. herring"),
         ("<p>sand eel</p><p>herring</p>", "sand eel; herring"),
     ],
 )
 def test_the_items_in_a_cell_stay_apart(cell, line):
     assert to_markdown(f"<table><tr><th>Bird<th>Food<tr><td>Gannet<td>{cell}</table>").endswith(f"| Gannet | {line} |")
+
+
+@pytest.mark.parametrize("unshown", ["<!-- <code> -->", "<!-- <pre> -->", "<noembed><code></noembed>"])
+def test_a_tag_in_a_comment_opens_no_code(unshown):
+    markdown = to_markdown(f"<p>Use{unshown} &lt;b&gt;</p><p><code>x</code></p><pre>y</pre>")
+    assert markdown == "Use \\<b>\n\n`x`\n\n```\ny\n```"
+
+
+def test_raw_text_is_code():
+    assert to_markdown("<xmp><b>x</b>\n  <!-- y</xmp><p>z<!-- -->") == "```\n<b>x</b>\n  <!-- y\n```\n\nz"
 
 
 def test_quartos_file_name_is_a_line_above_its_code(middle):
