@@ -8,7 +8,8 @@ import orjson
 
 from crawlers.dblp.records import record_url
 from crawlers.dblp.sources.sparql import Sparql
-from crawlers.dblp.state import STEP, load_record
+from crawlers.dblp.state import STEP
+from crawlers.dblp.storage import load_record
 from crawlers.errors import ForageError, Unusable
 from crawlers.outputs import Missed, Output, Save
 

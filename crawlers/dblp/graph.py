@@ -13,7 +13,7 @@ from crawlers.dblp import items
 from crawlers.dblp.preprints import Records
 from crawlers.dblp.ranks import Ranks
 from crawlers.dblp.records import Record, Signature
-from crawlers.dblp.state import VERSION, load_record, merged_pids
+from crawlers.dblp.storage import VERSION, load_record, merged_pids
 from crawlers.errors import InputError, refuse_newer
 
 Entries: TypeAlias = Iterator[tuple[str, dict[str, Any]]]

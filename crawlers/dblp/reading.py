@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TypeVar
 
 from crawlers.dblp.sources import RecordSource
-from crawlers.dblp.state import STEP, GraphBuilder, url_of
+from crawlers.dblp.state import STEP, GraphBuilder
+from crawlers.dblp.storage import url_of
 from crawlers.errors import Unusable
 from crawlers.outputs import Count, Missed, Output, Seen
 

@@ -15,49 +15,18 @@ import orjson
 from crawlers.db.sqlite import one
 from crawlers.dblp import items
 from crawlers.dblp.ranks import Ranks
-from crawlers.dblp.records import DBLP, Moved, Profile, Record, Volume, person_url, record_url
+from crawlers.dblp.records import Moved, Profile, Record, Volume, person_url, record_url
 from crawlers.dblp.selection import Selection
+from crawlers.dblp.storage import IN_FORMAT_1, create_tables, failures_in, load_record, url_of
 from crawlers.dblp.venues import Venues, keys_for
-from crawlers.errors import refuse_newer
 from crawlers.outputs import Count, Missed, Output, Save, Seen, Skipped
 from crawlers.utils.chains import end_of
 
-VERSION = 2
 STEP = 1_000
 """The rows that one step takes on, which bounds the size of a commit."""
 MAX_AUTHORS = 5_000
 """A paper with more is never selected: every pair of its authors would be an edge."""
 
-# status: wanted (nobody has asked yet), asked (a task is out), read, failed, and for people also merged or skipped.
-# A record is selected once it has a depth: that of the nearest expanded person who lists it, or -1 from a venue.
-# todo: 1 when its authors are still to be wanted, 2 when that is so because a newer version came.
-_SCHEMA = f"""
-CREATE TABLE IF NOT EXISTS dblp_format AS SELECT {VERSION} AS version;
-CREATE TABLE IF NOT EXISTS dblp_people (
-    pid TEXT PRIMARY KEY, depth INTEGER NOT NULL, seed INTEGER NOT NULL DEFAULT 0,
-    status TEXT NOT NULL DEFAULT 'wanted', expanded INTEGER NOT NULL DEFAULT 0,
-    name TEXT, affiliations TEXT, disambiguation INTEGER NOT NULL DEFAULT 0, merged_into TEXT, reason TEXT,
-    found_on TEXT
-) WITHOUT ROWID;
-CREATE INDEX IF NOT EXISTS dblp_people_wanted ON dblp_people (depth, pid) WHERE status = 'wanted';
-CREATE INDEX IF NOT EXISTS dblp_people_fresh ON dblp_people (depth, pid) WHERE status = 'read' AND NOT expanded;
-CREATE TABLE IF NOT EXISTS dblp_records (
-    key TEXT NOT NULL UNIQUE, year INTEGER, mdate TEXT NOT NULL, matches INTEGER NOT NULL, depth INTEGER,
-    todo INTEGER NOT NULL DEFAULT 0, announced INTEGER NOT NULL DEFAULT 0, body BLOB NOT NULL
-);
-CREATE INDEX IF NOT EXISTS dblp_records_todo ON dblp_records (todo, key) WHERE todo > 0;
-CREATE TABLE IF NOT EXISTS dblp_listings (pid TEXT, key TEXT, PRIMARY KEY (pid, key)) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS dblp_venues (
-    kind TEXT, key TEXT, year INTEGER, status TEXT NOT NULL DEFAULT 'wanted', reason TEXT, PRIMARY KEY (kind, key)
-) WITHOUT ROWID;
-CREATE INDEX IF NOT EXISTS dblp_venues_wanted ON dblp_venues (kind, key) WHERE status = 'wanted';
-CREATE TABLE IF NOT EXISTS dblp_citations (key TEXT PRIMARY KEY, times INTEGER, cited BLOB, failed INTEGER NOT NULL);
-"""
-OLD_ITEMS = "dblp_old_items"
-"""An empty table that is there while the run may have items of format 1."""
-_UPGRADE = f"CREATE TABLE IF NOT EXISTS {OLD_ITEMS} (unused); UPDATE dblp_format SET version = {VERSION}"
-_IN_FORMAT_1 = "substr(body, -2) = CAST(']]' AS BLOB)"
-"""Such a record ends with the list of its editors. It stays as it is until a whole one comes."""
 _WANT_PERSON = """
 INSERT INTO dblp_people (pid, depth, seed, found_on) VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE
 SET depth = min(depth, excluded.depth), seed = max(seed, excluded.seed), expanded = 0,
@@ -70,34 +39,12 @@ _KEEP_RECORD = f"""
 INSERT INTO dblp_records (key, year, mdate, matches, body) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
 SET year = excluded.year, mdate = excluded.mdate, matches = excluded.matches, body = excluded.body,
     todo = CASE WHEN depth IS NOT NULL AND todo = 0 THEN 2 ELSE todo END
-WHERE (excluded.mdate, excluded.body) > (mdate, body) OR (excluded.mdate = mdate AND {_IN_FORMAT_1})
+WHERE (excluded.mdate, excluded.body) > (mdate, body) OR (excluded.mdate = mdate AND {IN_FORMAT_1})
 """
 _SELECT_LISTED = """
 UPDATE dblp_records SET depth = ?2, todo = 1
 WHERE key IN (SELECT key FROM dblp_listings WHERE pid = ?1) AND matches AND (depth IS NULL OR depth > ?2)
 """
-
-
-def load_record(body: bytes) -> Record:
-    return Record.from_plain(orjson.loads(body))
-
-
-def merged_pids(db: sqlite3.Connection) -> dict[str, str]:
-    """For each pid that was merged into another, the one at which its merges end."""
-    steps = dict(db.execute("SELECT pid, merged_into FROM dblp_people WHERE status = 'merged'"))
-    return {pid: end_of(pid, steps.get) for pid in steps}
-
-
-def url_of(kind: str, key: str) -> str:
-    return person_url(key) if kind == "person" else DBLP + key
-
-
-def failures_in(db: sqlite3.Connection) -> Iterator[tuple[str, str, str]]:
-    """The kind, key and reason of each."""
-    return db.execute(
-        "SELECT kind, key, reason FROM dblp_venues WHERE status = 'failed' "
-        "UNION ALL SELECT 'person', pid, reason FROM dblp_people WHERE status = 'failed'"
-    )
 
 
 class GraphBuilder:
@@ -121,10 +68,7 @@ class GraphBuilder:
         self._depth = depth
         self._expand_disambiguation = expand_disambiguation
         self._just_read: deque[str] = deque(maxlen=STEP)  # covers those whose commit is still to come
-        db.executescript(_SCHEMA)
-        refuse_newer("this run's graph", self._one("SELECT version FROM dblp_format"), VERSION)
-        if self._one("SELECT version FROM dblp_format") < VERSION:
-            db.executescript(_UPGRADE)
+        create_tables(db)
         self._reading_depth = 0
         for key in [key for name in venues.short_names for key in keys_for(name)]:
             if self._one("SELECT 1 FROM dblp_venues WHERE kind = 'index' AND key = ?", key):
@@ -343,7 +287,7 @@ class GraphBuilder:
         return share if self._depth is not None and self._reading_depth >= self._depth else share / 3
 
     def selected_in_format_1(self) -> int:
-        return int(self._one(f"SELECT count(*) FROM dblp_records WHERE depth IS NOT NULL AND {_IN_FORMAT_1}"))
+        return int(self._one(f"SELECT count(*) FROM dblp_records WHERE depth IS NOT NULL AND {IN_FORMAT_1}"))
 
     def seeds_to_doubt(self) -> list[str]:
         return [pid for (pid,) in self.db.execute("SELECT pid FROM dblp_people WHERE seed AND disambiguation")]

@@ -17,7 +17,8 @@ from crawlers.dblp.sources.dump import Dump
 from crawlers.dblp.sources.folder import Folder, page_path
 from crawlers.dblp.sources.mirror import Mirror
 from crawlers.dblp.sources.sparql import ENDPOINT, ENDPOINT_DELAY, Sparql
-from crawlers.dblp.state import GraphBuilder, url_of
+from crawlers.dblp.state import GraphBuilder
+from crawlers.dblp.storage import url_of
 from crawlers.dblp.variables import Freshness
 from crawlers.errors import DeadEnd, TooLarge, Unusable
 from crawlers.middlewares.challenge import Challenged

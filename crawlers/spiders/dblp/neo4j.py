@@ -18,7 +18,7 @@ import orjson
 from crawlers.db.neo4j import ROWS_A_TRANSACTION, Database, Neo4jWriter
 from crawlers.db.sqlite import connect_to_read
 from crawlers.dblp.preprints import published_versions
-from crawlers.dblp.state import load_record
+from crawlers.dblp.storage import load_record
 from crawlers.outputs import Item
 from crawlers.runs.folder import DATABASE
 

@@ -4,7 +4,7 @@ import sqlite3
 
 from crawlers.db.sqlite import has_table
 from crawlers.dblp.sources.folder import NOT_THERE
-from crawlers.dblp.state import failures_in, url_of
+from crawlers.dblp.storage import failures_in, url_of
 from crawlers.report.cards import Unread
 from crawlers.utils.words import plural
 

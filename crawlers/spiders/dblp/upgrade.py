@@ -5,7 +5,7 @@ from typing import Any
 from crawlers.db.sqlite import one
 from crawlers.dblp import items
 from crawlers.dblp.ranks import Ranks
-from crawlers.dblp.state import OLD_ITEMS, load_record
+from crawlers.dblp.storage import OLD_ITEMS, load_record
 from crawlers.outputs import Item
 from crawlers.runs.amending import amend_items
 from crawlers.runs.writer import RunWriter
