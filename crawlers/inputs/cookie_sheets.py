@@ -15,6 +15,7 @@ _ROW = re.compile(rf'[^\t,;]+([\t,;]) *"?(?:{"|".join(_TRUTHS)})"? *\1', re.IGNO
 _NO_COOKIE = re.compile(r'[\s,;"]*(?:#(?!HttpOnly_).*)?|sep=.', re.IGNORECASE)
 _PADDED_COMMENT = re.compile(r"#[^\t]*\t{6}")
 _QUOTED = re.compile(r'"(?>[^"]|"")*+"')
+_SPLIT_NAME = re.compile(r'(?:[^\t]*\t){5} *"(?>[^"\t]|"")*+\t(?>[^"]|"")*+" *(?:\t|\r?$)')
 _EXPONENT = re.compile(r"\d(?:[.,]\d{1,16})?E\+[01]?\d", re.IGNORECASE)
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d{2,3}")
 _GROUPED = re.compile(r"(\d{1,3}(?:([,.' \xa0\u202f])\d{3})(?:\2\d{3})+|\d+)(?:[.,]\d+)?")
@@ -26,6 +27,8 @@ def as_exported(text: str) -> str:
     rows = {at: row for at, line in enumerate(lines) if not _NO_COOKIE.fullmatch(line) and (row := _row(line))}
     is_saved = any(map(_PADDED_COMMENT.match, lines)) or any(_shows_a_spreadsheet(row) for row in rows.values())
     for at, line in enumerate(lines):
+        if _has_quoted_tab(line, rows.get(at)):
+            raise InputError(f"line {at + 1} has a tab inside a quoted field, which no cookie may have")
         if at in rows:
             lines[at] = _line(rows[at], at + 1, is_saved=is_saved)
         elif _NO_COOKIE.fullmatch(line):
@@ -45,6 +48,12 @@ def _row(line: str) -> list[str] | None:
             return None
         fields[6:7] = [_quoted(value) for value in fields[6:7] if '"' in value] or fields[6:7]
     return fields[:_FIELDS] if len(fields) >= _FIELDS and not "".join(fields[_FIELDS:]).strip() else None
+
+
+def _has_quoted_tab(line: str, row: list[str] | None) -> bool:
+    if _NO_COOKIE.fullmatch(line):
+        return False
+    return bool(_SPLIT_NAME.match(line)) or any("\t" in field.strip() for field in row or ())
 
 
 def _quoted(value: str) -> str:
