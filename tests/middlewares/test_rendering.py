@@ -235,13 +235,13 @@ def test_a_page_is_waited_for_until_it_has_its_content_and_no_longer(serve, craw
     def polling(then):
         return f"""<script>const timer = setInterval(async () => {{
           const {{html}} = await (await fetch(`/job${{location.pathname}}`)).json();
-          if (html) {{ clearInterval(timer); {then} }} }}, 100)</script>"""
+          if (html) {{ clearInterval(timer); {then} }} }}, 250)</script>"""
 
     def answer(hit):
         asked[hit.path] += 1
         if hit.path.startswith("/job"):
-            return json.dumps({"html": f"{text}<p>Done</p>"} if asked[hit.path] > 20 else {"s": 0})
-        return over.wait(100) and None if hit.path.startswith(("/held", "/io")) else pages.get(hit.path)
+            return json.dumps({"html": f"{text}<p>Done</p>"} if asked[hit.path] > 10 else {"s": 0})
+        return over.wait(100) and None if hit.path.startswith("/io") else pages.get(hit.path)
 
     fills = polling("document.body.innerHTML = html")
     starts = {
@@ -249,32 +249,46 @@ def test_a_page_is_waited_for_until_it_has_its_content_and_no_longer(serve, craw
         "/spins": f"{text}<i class=spinner></i>{fills}",
         "/leaves": polling('location = "/result"'),
         "/streams": '<p>reef</p><script>new EventSource("/events")</script>',
-        "/holds": f'{text}<script>fetch("/held"); fetch("/io?transport=polling")</script><p>Done</p>',
+        "/holds": f'{text}<script>fetch("/io?transport=polling")</script><p>Done</p>',
+        "/beats": '<p>reef</p><p>Done</p><script>setInterval(() => fetch("/beat"), 1000)</script>',
+        "/adorned": f"""{text}<img class=loading><progress value=3 max=9></progress><p class=spinach>Leaves</p>
+          <div class=ad-slot><i class=spinner aria-busy=true></i></div><i class=spinner style=visibility:hidden></i>
+          <script>setInterval(() => fetch("/unread"), 1000)</script><p>Done</p>""",
     }
-    pages = starts | {"/result": f"{text}<p>Done</p>"}
+    pages = starts | {"/result": f"{text}<p>Done</p>", "/beat": "ok", "/unread": '{"unread": 0}'}
     site = serve(answer)
     settings = {"RENDER_WAIT": 0.4, "RENDER_PAGES": 5, "CONCURRENT_REQUESTS_PER_DOMAIN": 8}
     urls = " ".join(site.url + path for path in starts)
     run = crawl("RelevanceSpider", start_urls=urls, keywords="reef", render=1, settings=settings)
     over.set()
     done = {item["url"].removeprefix(site.url) for item in run.items() if "<p>Done</p>" in item["raw_content"]}
-    assert done == {"/shell", "/spins", "/result", "/holds"}, run.output
+    assert done == {"/shell", "/spins", "/result", "/holds", "/beats", "/adorned"}, run.output
     failed = {row["url"].removeprefix(site.url): row["reason"] for row in run.failed()}
-    assert set(failed) == {"/streams", "/held"}
-    assert "event stream" in failed["/streams"] and "taken for a long poll" in failed["/held"]
+    assert set(failed) == {"/streams"}
+    assert "event stream" in failed["/streams"]
+
+
+def test_each_page_that_did_without_a_long_poll_is_named(serve, crawl):
+    over, page = threading.Event(), "<p>The reef has many fish.</p>" * 12 + '<script>fetch("/held")</script>'
+    site = serve(lambda hit: over.wait(100) and None if hit.path == "/held" else f"{hit.path}{page}")
+    urls, settings = [f"{site.url}/a", f"{site.url}/b"], {"RENDER_WAIT": 0.1, "RENDER_TIMEOUT": 4, "RENDER_PAGES": 1}
+    run = crawl("RelevanceSpider", start_urls=" ".join(urls), keywords="reef", render=1, settings=settings)
+    over.set()
+    assert sorted(row["url"] for row in run.failed() if "/held was taken for a long poll" in row["reason"]) == urls
 
 
 def test_how_long_an_unanswered_request_is_waited_for():
     long_polls = LongPolls(3)
 
     def given(url, accept="", sent_at=0, is_needed=False):
+        """In seconds, on a page whose time is up after 30."""
         request = OpenRequest(url, PageRequest.of(url, accept=accept), is_needed, sent_at)
-        return next((now for now in range(60) if long_polls.is_overdue(request, now)), None)
+        return next((now for now in range(60) if long_polls.is_overdue(request, now, is_time_up=now == 30)), None)
 
-    assert [given("/data"), given("/data", sent_at=None), given("/data", is_needed=True)] == [15, None, None]
+    assert [given("/data"), given("/data", sent_at=None), given("/data", is_needed=True)] == [30, None, None]
     assert [given("/socket.io/?EIO=4&transport=polling"), given("/news", "text/event-stream")] == [3, 3]
     long_polls.give_up(OpenRequest("/data", PageRequest.of("/data"), is_needed=False))
-    assert [given("/data"), given("/data?page=2")] == [3, 15]
+    assert [given("/data"), given("/data?page=2")] == [3, 30]
 
 
 def test_a_load_more_button_is_pressed_until_it_goes(serve, crawl):

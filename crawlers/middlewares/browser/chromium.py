@@ -82,21 +82,21 @@ class Chromium:
             tab = Tab(self._settings, self._services, self._resources, self._long_polls, document)
             name = f"page {next(self._numbers)}"
             try:
-                async with self._services.life.until_stopped(GRACE), tab.deadline():
+                async with self._services.life.until_stopped(GRACE), tab.deadline.enforced():
                     opened = await self._handler.download_request(self._request(document.url, name, tab))
                     button, label = request.meta.get("press"), request.meta.get("press_text")
                     html = await tab.read(opened.meta["playwright_page"], button, label)
             except BrowserError as error:
-                if not tab.left_for:
+                if not tab.traffic.left_for:
                     raise Transient(f"the browser failed: {error.message.splitlines()[0]}") from None
             finally:
-                await tab.close()
+                await tab.traffic.close()
                 if context := self._handler.context_wrappers.get(name):
                     with suppress(BrowserError):
                         await context.context.close()
         await tab.report()
-        if tab.left_for:
-            return Response(document.url, status=302, headers={"Location": tab.left_for}, request=request)
+        if tab.traffic.left_for:
+            return Response(document.url, status=302, headers={"Location": tab.traffic.left_for}, request=request)
         if tab.still_polls and (host := host_of(document.url)) not in self._polling_hosts:
             self._polling_hosts.add(host)
             self._services.life.say(

@@ -5,9 +5,6 @@ from time import monotonic
 
 from crawlers.middlewares.browser.polls import PageRequest
 
-PATIENCE = 5
-"""As a multiple of RENDER_WAIT: how long a page is given where nothing shows whether more will come."""
-
 _REMEMBERED = 1000
 
 
@@ -32,11 +29,12 @@ class LongPolls:
         self._wait = wait
         self._unanswered: dict[int, None] = {}
 
-    def is_overdue(self, request: OpenRequest, now: float) -> bool:
+    def is_overdue(self, request: OpenRequest, now: float, *, is_time_up: bool = False) -> bool:
+        """One of no known kind may only be slow, so the first page to send it waits for all of RENDER_TIMEOUT."""
         if request.sent_at is None or (request.is_needed and not request.asked.is_channel):
             return False
         is_known = request.asked.is_channel or hash(request.asked) in self._unanswered
-        return now - request.sent_at >= self._wait * (1 if is_known else PATIENCE)
+        return (is_known or is_time_up) and now - request.sent_at >= self._wait
 
     def give_up(self, request: OpenRequest) -> None:
         request.is_given_up = True

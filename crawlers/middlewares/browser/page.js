@@ -179,33 +179,39 @@
   const AROUND = "script, style, noscript, template, svg, nav, header:not(main *, article *), footer, aside, dialog, "
     + "[role=navigation], [role=banner], [role=contentinfo], [role=dialog]";
   const BUSY = "[aria-busy=true], progress:not([value]), [role=progressbar]:not([aria-valuenow])";
-  const SPINNER = /spin|load(er|ing)|skeleton|shimmer|throbber|progress/i;
+  const SPINNER = /spinner|\bspin\b|skeleton|shimmer|throbber/, LOADING = /\b(pre)?load(er|ing)\b/;
+  const ADVERT = /\b(ads?|advert\w*|adslot|adsbygoogle)\b/, MEDIA = "img, picture, video, iframe";
   const HIDDEN = /(^|\s)(hidden|hide|d-none|is-hidden|invisible)(\s|$)/;
   const ENOUGH = 200, PLENTY = 1500, PICTURE = 40;
 
   // What the page shows outside its menus. Style sheets are not loaded, so a spinner may be one that nobody would see.
   function look() {
-    let letters = 0, isBusy = false, hasSpinner = false;
+    let letters = 0, isBusy = false, hasSpinner = false, hasBar = false;
     const visit = (node, weight) => {
       if (node instanceof Text) letters += weight * node.data.replace(/\s+/g, " ").trim().length;
       if (!(node instanceof Element) || node.matches(AROUND)) return;
       const style = getComputedStyle(node), names = node.getAttribute("class") || "", before = letters;
-      if (style.display == "none" || style.opacity == "0" || HIDDEN.test(names)) return;
+      const signs = [isBusy, hasSpinner, hasBar];
+      if (style.display == "none" || style.opacity == "0" || style.visibility == "hidden" || HIDDEN.test(names)) return;
       if (node.localName == "img") letters += PICTURE;
       const isMenuItem = node.matches("a[href]:not(:is(h1, h2, h3, h4, article, td) *)");
       for (const child of [...node.shadowRoot?.childNodes ?? [], ...node.childNodes]) visit(child, isMenuItem ? 0.3 : weight);
       if (letters - before >= ENOUGH) return;
+      const words = `${node.localName} ${node.id} ${names}`.replace(/_|(?<=[a-z])(?=[A-Z])/g, " ").toLowerCase();
+      if (ADVERT.test(words)) { [isBusy, hasSpinner, hasBar] = signs; return; }
       isBusy ||= node.matches(BUSY);
-      hasSpinner ||= node.matches("progress, [role=progressbar]") || SPINNER.test(`${node.localName} ${node.id} ${names}`);
+      // A lazy picture stays "loading", since pictures are not fetched.
+      hasSpinner ||= SPINNER.test(words) || (LOADING.test(words) && !node.matches(MEDIA) && !node.querySelector(MEDIA));
+      hasBar ||= node.matches("progress, [role=progressbar]") || words.includes("progress");
     };
     const mains = document.querySelectorAll("main, [role=main]");
     visit(mains.length == 1 ? mains[0] : document.body, 1);
     return {
       is_bare: letters < ENOUGH,
       is_busy: isBusy || (hasSpinner && letters < PLENTY),
-      has_spinner: isBusy || hasSpinner,
+      has_spinner: isBusy || hasSpinner || hasBar,
       has_stream: hasStream,
-      is_asking: requests().length > 0,
+      requests: requests(),
       timers: [...[...waiting.values()].map(([, delay]) => delay), ...later.values()].map(delay => delay / 1000 || 0),
     };
   }

@@ -16,6 +16,12 @@ _NOT_READY = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_STATUS = 1000
+_RECEIPT = re.compile(
+    rb'\s*(?:"?(?:ok|success|pong|true|1)"?|\{\s*(?:"(?:ok|success|status|result)"\s*:\s*(?:true|1|"ok"|"success")\s*)?\})?\s*'
+    rb"|GIF8.*",
+    re.IGNORECASE | re.DOTALL,
+)
+"""A response that only says that the request has arrived."""
 _CHANNEL = re.compile(
     r"[?&]transport=(?:polling|longPolling)\b|/(?:xhr|xhr_send|xhr_streaming|cometd/connect|message-bus/\w+/poll)(?:\?|$)"
 )
@@ -46,6 +52,7 @@ class Polls:
         self._repeats: Counter[PageRequest] = Counter()
         self._polls: set[PageRequest] = set()
         self._messages = 0
+        self._heartbeats: set[str] = set()
 
     def __contains__(self, asked: PageRequest) -> bool:
         return asked in self._polls
@@ -59,6 +66,10 @@ class Polls:
     def has_url(self, url: str) -> bool:
         return PageRequest.of(url).url in {poll.url for poll in self._polls}
 
+    def is_heartbeat(self, url: str) -> bool:
+        """Whether the last response from there, whatever the query, had nothing that a page could show."""
+        return url.partition("?")[0] in self._heartbeats
+
     def note(self, asked: PageRequest, body: bytes, status: int = 200) -> None:
         """A request that is told that its content is not ready does end, and must be waited for."""
         if asked.is_channel:
@@ -66,6 +77,8 @@ class Polls:
             if self._messages >= _GREETINGS:
                 self._polls.add(asked)
             return
+        is_receipt = status != HTTPStatus.ACCEPTED and len(body) <= _LONGEST_STATUS and _RECEIPT.fullmatch(body)
+        (self._heartbeats.add if is_receipt else self._heartbeats.discard)(asked.url.partition("?")[0])
         digest = hash(_FIGURES.sub(b"", body))
         is_unready = status == HTTPStatus.ACCEPTED or (len(body) <= _LONGEST_STATUS and _NOT_READY.search(body))
         if is_unready or self._responses.get(asked) != digest:
