@@ -2,7 +2,7 @@
 
 import io
 import subprocess
-import tarfile
+import zipfile
 
 import pytest
 
@@ -14,12 +14,12 @@ RELEASES = {"0.1.0": "630be8d2e4c57b42c65044efbf2967b4b4908b67"}
 
 def unpack_release(version, folder):
     """A folder to put on PYTHONPATH. Skips the test in a checkout without that commit."""
-    words = ["git", "-C", ROOT, "archive", RELEASES[version], "crawlers", "pipelines", "settings"]
+    words = ["git", "-C", ROOT, "archive", "--format=zip", RELEASES[version], "crawlers", "pipelines", "settings"]
     archive = subprocess.run(words, capture_output=True, check=False)
     if archive.returncode:
         pytest.skip(f"this checkout's history lacks release {version}: run `git fetch --unshallow` in a clone")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(folder, filter="data")
+    with zipfile.ZipFile(io.BytesIO(archive.stdout)) as files:
+        files.extractall(folder)
     # Release 0.1.0 reads the embeddings from WordLlama's package.
     (package := folder / "wordllama").mkdir()
     (package / "__init__.py").touch()
