@@ -10,6 +10,8 @@ BLOCKS = frozenset(
 )
 
 _TAG = re.compile(r"</?([a-zA-Z][a-zA-Z0-9]*)(?:\s[^<>]*)?/?>")
+_UNSEEN = re.compile(r"<!--(?>[^<-]++|<(?!!--)|-(?!->))*+-->|<(?i:style)\b[^<>]*+>[^<]*+</(?i:style)>")
+"""Editors and word processors leave these in what is pasted from them."""
 _INLINE = frozenset({"a", "b", "em", "font", "i", "img", "small", "span", "strong", "sub", "sup", "td", "tbody", "u"})
 _ENTITY = re.compile(r"&#?\w+;")
 
@@ -31,5 +33,8 @@ def without_markup(text: str) -> str:
         return "\n" if name in BLOCKS else "" if name in _INLINE else tag[0]
 
     for _ in range(2):
-        text = _TAG.sub(replace, _ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+        if "</" in text:  # Without other markup, it may be a text about comments.
+            text = _UNSEEN.sub("", text)
+        text = _TAG.sub(replace, text)
     return paragraphs(text)
