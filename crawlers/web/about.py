@@ -69,6 +69,8 @@ def published_on(page: Page) -> str | None:
     # It takes the day of a change where it finds no other.
     is_stated = page.tree.css_first(_PUBLISHED) is not None
     tree = parse_tree(page.html if is_stated else html_without_changes(page.tree))
+    for node in tree.xpath("//*[@itemprop='datePublished'][@content][not(node())]"):
+        node.tag = "meta"  # It passes over any other empty element.
     day: str | None = find_date(tree, url=page.url, original_date=True, extensive_search=False)
     return day
 

@@ -65,6 +65,7 @@ def test_one_line_may_have_both_days(line):
         f"<p>Updated <time itemprop=datePublished datetime={FIRST}>Feb 3</time></p>",
         f"<p><time datetime={FIRST}>5 years ago</time>, updated {TIME}</p>",
         f"<time>{FIRST}</time> <span>Updated: <time>{FIRST}</time></span>",
+        f"<span itemprop=datePublished content={FIRST}></span><p>Updated {TIME}</p>",
     ],
 )
 def test_a_publication_may_stand_by_the_words_for_a_change(stamp):
