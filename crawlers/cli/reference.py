@@ -42,7 +42,7 @@ def arguments_of(spider: Spider) -> list[Argument]:
             return 0, spider.example.find(f"-a {name}=")
         if name == "start_urls":
             return 1, 0
-        is_own = name in vars(spider.arguments).get("__annotations__", ()) and name not in Arguments.model_fields
+        is_own = name in inspect.get_annotations(spider.arguments) and name not in Arguments.model_fields
         return 4 if name in rare and not is_own else 2 if name in usual else 3, 0
 
     return [_argument(name, fields[name]) for name in sorted(fields, key=rank)]

@@ -13,7 +13,7 @@ from sklearn.svm import LinearSVC
 
 from crawlers.errors import InputError, Unusable
 from crawlers.focus.embeddings import embed
-from crawlers.focus.goals import training
+from crawlers.focus.goals import forms, training
 from crawlers.inputs.plugins import load_named
 from crawlers.spiders.focused.goal_arguments import GoalArguments
 from crawlers.web.page import Page
@@ -149,6 +149,18 @@ def test_a_rare_wanted_class_is_still_recognised():
 def test_copies_are_not_examples():
     with pytest.raises(InputError, match="3 different wanted pages, and has 1"):
         training.train(["one page"] * 9, TEXTS)
+
+
+def test_the_form_model_loads_without_the_penalty_that_scikit_learn_has_removed(monkeypatch):
+    def refuse_penalty(self, **parameters):
+        assert "penalty" not in parameters
+        initialize(self, **parameters)
+
+    initialize = LogisticRegression.__init__
+    with monkeypatch.context() as patch:
+        patch.setattr(LogisticRegression, "__init__", refuse_penalty)
+        model = forms._model.__wrapped__()
+    assert set(model.classes_) == set(forms.LINK_WORDS)
 
 
 def test_forms():

@@ -56,14 +56,17 @@ def form_type(name: str) -> str:
 def _model() -> Any:
     # Only the form model, which ships as JSON. Formasaurus's own loader also unpickles, and may train and write.
     try:
-        from formasaurus.classifiers import FormClassifier
+        from formasaurus import formtype_model
     except ModuleNotFoundError as error:
         raise InputError(
             f"finding forms needs the package {error.name}: run `pip install formasaurus`. On an Intel Mac that takes "
             "a compiler, or Python 3.12 or older"
         ) from None
+    from sklearn.linear_model import LogisticRegression
 
-    return FormClassifier.from_dict(orjson.loads((files("formasaurus") / "data/model-form.json").read_bytes())).model
+    # Its own takes `penalty`, which scikit-learn 1.10 has removed. No parameter matters to a model that only predicts.
+    formtype_model._get_prob_clf = LogisticRegression
+    return formtype_model.from_dict(orjson.loads((files("formasaurus") / "data/model-form.json").read_bytes())["model"])
 
 
 class FormGoal(Goal):

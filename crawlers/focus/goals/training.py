@@ -85,7 +85,10 @@ def train(wanted: Sequence[str], unwanted: Sequence[str]) -> tuple[Any, Quality]
 
     texts, labels = [*wanted, *unwanted], [1] * len(wanted) + [0] * len(unwanted)
     vectorizer = TfidfVectorizer(token_pattern=_TOKEN, sublinear_tf=True, max_features=MAX_WORDS)
-    model = make_pipeline(vectorizer, LogisticRegression(C=30, class_weight="balanced", max_iter=1000))
+    regression = LogisticRegression(class_weight="balanced", max_iter=1000)
+    # From scikit-learn 1.10, `C` warns that `alpha` replaces it.
+    regression.set_params(**({"alpha": 1 / 30} if "alpha" in regression.get_params() else {"C": 30}))
+    model = make_pipeline(vectorizer, regression)
     folds = min(FOLDS, len(wanted), len(unwanted))
     splits = StratifiedKFold(folds, shuffle=True, random_state=0)
     try:
