@@ -7,7 +7,7 @@ from functools import cached_property
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawlers.catalog.cards import cards_of
-from crawlers.web.clutter import ancestry
+from crawlers.web.clutter import ancestry, classes_of
 from crawlers.web.headline import find_headline
 from crawlers.web.main_text import main_region
 from crawlers.web.page import Page
@@ -50,7 +50,7 @@ class Frame:
     @cached_property
     def _scope(self) -> LexborNode | None:
         for node in self._above_heading:
-            names = (node.attrs.get("class") or "").split()
+            names = classes_of(node)
             if node.tag in ("article", "main") or "hentry" in names or "h-entry" in names:
                 return node
         return self.page.tree.body

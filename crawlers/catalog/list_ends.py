@@ -7,7 +7,7 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from crawlers.catalog.navigation import says_next
-from crawlers.web.clutter import ancestry
+from crawlers.web.clutter import ancestry, classes_of
 from crawlers.web.page import Page
 
 _MORE_OF = re.compile(
@@ -113,7 +113,7 @@ def _follows_entries(node: LexborNode) -> bool:
         if not linked or linked[-1].tag == "a":
             return False
         linked = [each for each in linked[-1].iter() if each.css_first("a[href]")]
-    kinds = Counter((each.tag, *(each.attrs.get("class") or "").split()[:1]) for each in linked)
+    kinds = Counter((each.tag, *classes_of(each)[:1]) for each in linked)
     return max(kinds.values()) >= 0.8 * len(linked)
 
 

@@ -35,7 +35,7 @@ def language_of_code(block: LexborNode) -> str | None:
 def lines_of_code(block: LexborNode) -> str:
     """Without line numbers. Changes the block."""
     for part in reversed(select_below(block, _PARTS)):
-        names = (part.attrs.get("class") or "").split()
+        names = classes_of(part)
         if part.tag == "br":
             part.replace_with("\n")
         elif "diff" in names and "line" in names:  # Shiki leaves the signs to a style sheet.

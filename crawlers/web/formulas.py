@@ -6,7 +6,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from crawlers.web.clutter import ancestry
+from crawlers.web.clutter import ancestry, classes_of
 from crawlers.web.mathml import tex_of
 from crawlers.web.splicing import replace_with_html
 
@@ -65,7 +65,7 @@ def _from_mathml(math: LexborNode) -> None:
     tex = (source.text() if source else math.attrs.get("alttext")) or tex_of(math)
     whole = math
     for node in islice(ancestry(math), 4):
-        is_rendered = node.tag == "mjx-container" or not _RENDERED.isdisjoint((node.attrs.get("class") or "").split())
+        is_rendered = node.tag == "mjx-container" or not _RENDERED.isdisjoint(classes_of(node))
         if is_rendered and node.parent is not None:
             whole = node
     _write_tex(whole, tex, is_block=math.attrs.get("display") == "block")

@@ -9,7 +9,7 @@ from crawlers.web.admonitions import unfold_admonitions
 from crawlers.web.cell_lists import separate_items
 from crawlers.web.code_blocks import language_of_code, lines_of_code, remove_label
 from crawlers.web.formulas import FORMULA
-from crawlers.web.parsing import parse_html
+from crawlers.web.parsing import parse_html, without_raw_text
 from crawlers.web.raised_text import write_raised_text
 from crawlers.web.row_spans import is_mostly_gaps, repeat_spanning_cells
 from crawlers.web.splicing import replace_with_html
@@ -26,8 +26,6 @@ _HEADINGS = "h1, h2, h3, h4, h5, h6"
 _RAISED_IN_CODE = ":is(sup, sub):is(pre *, code *, kbd *, samp *, span.literal *, sup *, sub *)"
 """Markdown's marks for them mean nothing in code, and cannot be nested."""
 _CODE = re.compile(r"(<pre\b.*?</pre>|<(?:code|kbd|samp)\b.*?</(?:code|kbd|samp)>)", re.DOTALL)
-_UNSHOWN = re.compile(r"<(?:!--.*?-->|(script|style|iframe|noembed|noframes)[ >].*?</\1>)", re.DOTALL)
-"""These are serialized as they stand, so what looks like a tag in them is none."""
 _SPACES = re.compile(r"[ \t\r\n]{2,}|[\t\r\n]")
 _LIKE_A_TAG = re.compile(r"&lt;(?=[a-zA-Z/!?])")
 _BRACKET, _BACKSLASH = "\ufdd0", "\ufdd1"  # noncharacters, which the converter passes on
@@ -61,7 +59,7 @@ def markdown_of(region: LexborNode, base_url: str | None = None) -> str:
         sub_symbol="~",
         preprocessing=PreprocessingOptions(enabled=False),
     )
-    parts = _CODE.split(_UNSHOWN.sub("", region.inner_html or ""))
+    parts = _CODE.split(without_raw_text(region.inner_html or ""))
     # Text that looks like a tag must stay text where the Markdown is shown.
     parts[::2] = [_LIKE_A_TAG.sub(_BRACKET, _SPACES.sub(" ", part).replace("</p> <p", "</p><p")) for part in parts[::2]]
     markdown = convert("".join(parts), options).content or ""

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
-from html import escape
 from operator import itemgetter
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -16,6 +15,7 @@ from crawlers.web.boxes import is_text_box
 from crawlers.web.clutter import COMPANY
 from crawlers.web.neighbours import has_label_at_an_end, remove_neighbour_links
 from crawlers.web.page import Page
+from crawlers.web.parsing import without_raw_text
 
 _MAIN = "main, [role=main]"
 _NEVER = (
@@ -47,8 +47,6 @@ _BLOCK = re.compile(
 )
 """With the tags that follow it."""
 _TAGS = re.compile(r"<[^>]*+>(?><[^>]*+>)*+")
-_UNESCAPED = re.compile(r"<(?:!--.*?-->|(xmp|plaintext)(?: [^>]*+)?>(.*?)</\1>)", re.DOTALL)
-"""The parts in which the parser writes a `<` that opens no tag."""
 _ESCAPED = (("&nbsp;", " "), ("&lt;", "<"), ("&gt;", ">"), ("&amp;", "&"))
 """All that the parser escapes in a text."""
 _BREAK = "\x00"  # The parser lets none through.
@@ -93,8 +91,8 @@ def _read(region: LexborNode | None) -> OwnText:
 
 def text_of(html: str) -> str:
     """A line for each block of HTML that the parser wrote."""
-    if "<!--" in html or "</xmp>" in html or "</plaintext>" in html:
-        html = _UNESCAPED.sub(lambda part: f"<pre>{escape(part[2], quote=False)}</pre>" if part[1] else "", html)
+    if "<!--" in html or "</xmp>" in html or "</plaintext>" in html:  # `own_region` has removed the other kinds.
+        html = without_raw_text(html)
     text = _TAGS.sub("", _BLOCK.sub(_BREAK, html))
     for reference, character in _ESCAPED:
         text = text.replace(reference, character)

@@ -1,6 +1,7 @@
 """HTML to a tree, refusing the shapes on which a standard parser takes quadratic time or memory."""
 
 import re
+from html import escape
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
@@ -25,6 +26,10 @@ _END = "forage-end"
 _TEMPLATE = re.compile(r"(</?)template", re.IGNORECASE)  # its content is kept out of the tree, so it is renamed
 _CROWDED_TAG = re.compile(
     rf"""<[a-zA-Z][^\s<>]*+(?:\s++[^\s<>=]++(?>=(?:"[^"]*+"|'[^']*+'|[^\s<>]*+))?+){{{MAX_ATTRIBUTES + 1}}}"""
+)
+_RAW_TEXT = re.compile(
+    r"<(?:!--.*?-->|(script|style|iframe|noembed|noframes)[ >].*?</\1>|(xmp|plaintext)(?: [^>]*+)?>(.*?)</\2>)",
+    re.DOTALL,
 )
 
 
@@ -88,6 +93,11 @@ def _open_tags(tree: LexborHTMLParser) -> list[str | None]:
     while node is not None and (node := node.parent) is not None and node.tag not in ("body", "head", "html"):
         tags.append(node.tag)
     return tags[::-1]
+
+
+def without_raw_text(html: str) -> str:
+    """HTML that the parser wrote, such that each `<` opens a tag. What is not shown goes, and the rest is escaped."""
+    return _RAW_TEXT.sub(lambda part: f"<pre>{escape(part[3], quote=False)}</pre>" if part[2] else "", html)
 
 
 def select_once(root: LexborNode, selector: str) -> list[LexborNode]:

@@ -91,8 +91,7 @@ class Tab:
             return ""
         if not is_settled:
             self.is_unfinished = True
-            reason = f"rendered in part: it was still busy after {self._timeout:g} s (RENDER_TIMEOUT)"
-            self.traffic.missed.append(Missed(self._document.url, reason))
+            self.traffic.note_partial(f"it was still busy after {self._timeout:g} s (RENDER_TIMEOUT)")
         self.traffic.missed += [
             Missed(url, "not loaded for rendering: no response in time") for url in self.traffic.awaited()
         ]
@@ -133,7 +132,7 @@ class Tab:
                 limit = f"it still grew after {self._timeout:g} s (RENDER_TIMEOUT)"
                 break
         self.is_unfinished = True
-        self.traffic.missed.append(Missed(self._document.url, f"rendered in part: {limit}"))
+        self.traffic.note_partial(limit)
 
     async def _grows_by_itself(self, page: Page, seconds: float) -> tuple[bool, bool]:
         """Whether a page that is left alone gets new links, as from a carousel, and whether it gets larger."""
@@ -175,7 +174,7 @@ class Tab:
                 self.still_polls = bool(self.traffic.polls and look.timers)
                 return has_waited
             self.is_unfinished = True
-            self.traffic.missed.append(Missed(self._document.url, f"rendered in part: {cause}"))
+            self.traffic.note_partial(cause)
             break
         return False
 
@@ -201,7 +200,7 @@ class Tab:
                 traffic.polls.add(request.asked)
                 if not request.asked.is_channel:
                     reason = f"{request.url} was taken for a long poll; raise RENDER_TIMEOUT if it is only slow"
-                    traffic.missed.append(Missed(self._document.url, f"rendered in part: {reason}"))
+                    traffic.note_partial(reason)
                     self._has_given_up = True
         return True
 

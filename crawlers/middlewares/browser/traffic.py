@@ -65,6 +65,9 @@ class Traffic:
     def awaited(self) -> list[str]:
         return [request.url for request in self.pending.values() if request.asked not in self.polls]
 
+    def note_partial(self, cause: str) -> None:
+        self.missed.append(Missed(self._document.url, f"rendered in part: {cause}"))
+
     async def close(self) -> None:
         self._closed.set()
         await self.cancel_loads()
@@ -116,7 +119,7 @@ class Traffic:
         headers = await request.all_headers()
         self.requests += 1
         if self.requests == MAX_REQUESTS + 1:
-            self.missed.append(Missed(self._document.url, f"rendered in part: more than {MAX_REQUESTS} requests"))
+            self.note_partial(f"more than {MAX_REQUESTS} requests")
         if url is None or self._is_over or self.requests > MAX_REQUESTS:
             return None
         is_script = request.resource_type == "script"
