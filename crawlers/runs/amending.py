@@ -1,10 +1,11 @@
 """Changing some of a run's stored items in place, at little cost for the others."""
 
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO
+
+from isal import isal_zlib
 
 from crawlers.errors import ForageError
 from crawlers.outputs import Item
@@ -59,11 +60,11 @@ def _blocks(path: Path) -> Iterator[tuple[bytes | None, list[bytes]]]:
     with path.open("rb") as file:
         data = b""
         while data := data or file.read(_CHUNK):
-            member, packed, text, is_whole = zlib.decompressobj(wbits=31), bytearray(), bytearray(), True
+            member, packed, text, is_whole = isal_zlib.decompressobj(wbits=31), bytearray(), bytearray(), True
             while not member.eof and (data := data or file.read(_CHUNK)):
                 try:
                     text += (more := member.decompress(data))
-                except zlib.error as error:
+                except isal_zlib.error as error:  # type: ignore[misc]
                     raise ForageError(f"{path} is damaged: {error}") from None
                 if is_whole:
                     packed += data[: len(data) - len(member.unused_data)]

@@ -3,12 +3,11 @@
 import gzip
 import os
 import threading
-import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from isal import igzip
+from isal import igzip, isal_zlib
 
 from crawlers.errors import ForageError
 from crawlers.outputs import Item
@@ -86,13 +85,13 @@ def read_lines(path: Path, start: int = 0, end: int | None = None) -> Iterator[b
     with path.open("rb") as file:
         file.seek(start)
         left = (path.stat().st_size if end is None else end) - start
-        member, partial = zlib.decompressobj(wbits=31), list[bytes]()
+        member, partial = isal_zlib.decompressobj(wbits=31), list[bytes]()
         while left > 0 and (data := file.read(min(_CHUNK, left))):
             left -= len(data)
             while data:
                 try:
                     *whole, rest = member.decompress(data).split(b"\n")
-                except zlib.error as error:
+                except isal_zlib.error as error:  # type: ignore[misc]
                     raise ForageError(f"{path} is damaged: {error}") from None
                 for line in whole:
                     yield b"".join([*partial, line])
@@ -100,7 +99,7 @@ def read_lines(path: Path, start: int = 0, end: int | None = None) -> Iterator[b
                 partial.append(rest)
                 data = member.unused_data
                 if member.eof:
-                    member = zlib.decompressobj(wbits=31)
+                    member = isal_zlib.decompressobj(wbits=31)
 
 
 def urls_of(items: Iterable[Item]) -> Iterator[str]:
