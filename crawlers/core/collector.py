@@ -58,7 +58,7 @@ class Collector:
         for number, item in enumerate(items, 1):
             try:
                 kept = await pipelines.process_item_async(item) if pipelines.methods["process_item"] else item
-                if not is_item(kept):
+                if not _is_item(kept):
                     raise TypeError(f"an item pipeline returned {type(kept).__name__}; it must return the item")
                 fields = kept if type(kept) is dict and outcome.has_plain_items else serialized(kept)
             except DropItem as reason:
@@ -131,7 +131,7 @@ class Collector:
                 self.add_request(outcome, output, place)
             case None:
                 pass
-            case _ if is_item(output):
+            case _ if _is_item(output):
                 outcome.unprocessed.append(output)
             case _:
                 raise ForageError(
@@ -157,6 +157,10 @@ class Collector:
             return False
         outcome.found.append(task)
         return True
+
+
+def _is_item(value: object) -> bool:
+    return type(value) is dict or is_item(value)
 
 
 def _note_lost(outcome: Outcome, item: Any, number: int, error: Exception) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
+from scrapy.http import Response
 
 from crawlers.errors import Unusable
 from crawlers.focus.goals import KeywordGoal
@@ -19,7 +20,7 @@ from crawlers.focus.learning.sightings import anchor_text
 from crawlers.focus.learning.table import LinkTable
 from crawlers.focus.learning.topic import Topic
 from crawlers.focus.learning.tuning import Tuning
-from crawlers.web.page import Link, Page, Response, is_html
+from crawlers.web.page import Link, Page, is_html
 from crawlers.web.urls import resolve
 
 _GIST = "meaning of the link's words, as learned"

@@ -191,5 +191,5 @@ def _response(entry: CacheEntry, request: Request) -> Response:
 
 
 def _copy(entry: CacheEntry, request: Request) -> Response:
-    headers = Headers(entry.headers, encoding="latin-1")
+    headers = Headers(entry.headers, encoding="latin-1").copy()  # The copy encodes new values as Scrapy does.
     return response_of(request.url, entry.status, headers, entry.body, request, ["cached"])

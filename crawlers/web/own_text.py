@@ -46,6 +46,7 @@ _BLOCK = re.compile(
     r"|figure|figcaption|caption|details|summary|address|form|fieldset|center)(?: [^>]*+)?>(?>\s*+<[^>]*+>)*+"
 )
 """With the tags that follow it."""
+_COMMENT = re.compile(r"<!--(?>[^-]++|-(?!->))*+-->")
 _TAGS = re.compile(r"<[^>]*+>(?><[^>]*+>)*+")
 _ESCAPED = (("&nbsp;", " "), ("&lt;", "<"), ("&gt;", ">"), ("&amp;", "&"))
 """All that the parser escapes in a text."""
@@ -91,8 +92,8 @@ def _read(region: LexborNode | None) -> OwnText:
 
 def text_of(html: str) -> str:
     """A line for each block of HTML that the parser wrote."""
-    if "<!--" in html or "</xmp>" in html or "</plaintext>" in html:  # `own_region` has removed the other kinds.
-        html = without_raw_text(html)
+    has_raw_text = "</xmp>" in html or "</plaintext>" in html  # `own_region` has removed the other kinds.
+    html = without_raw_text(html) if has_raw_text else _COMMENT.sub("", html)
     text = _TAGS.sub("", _BLOCK.sub(_BREAK, html))
     for reference, character in _ESCAPED:
         text = text.replace(reference, character)

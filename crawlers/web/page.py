@@ -1,9 +1,9 @@
 """A web page, parsed once and only as far as it is asked about."""
 
-import re
 from functools import cached_property, partial
-from typing import Any, Protocol, Self
+from typing import Any, Self
 
+from scrapy.http import Response, TextResponse
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawlers.errors import Unusable
@@ -19,22 +19,14 @@ MAX_TITLE_LENGTH = 1000
 _UNSEEN = ["script", "style", "template", "noembed", "noframes"]
 _WITHIN_WORDS = "b, strong, em, mark, u, wbr"
 _MAX_JOINS = 2000
-_BASE = re.compile("<base", re.IGNORECASE)
-
-
-class Response(Protocol):
-    """What is used of a Scrapy response."""
-
-    @property
-    def url(self) -> str: ...
 
 
 def is_html(response: Response) -> bool:
     """Whether a Scrapy response is a web page. One that states no type is judged by Scrapy from its body."""
-    if not hasattr(response, "encoding"):
+    if not isinstance(response, TextResponse):
         return False
-    stated = (getattr(response, "headers", {}).get("Content-Type") or b"").lower()
-    return b"html" in stated or not stated
+    stated = response.headers.getlist(b"Content-Type")
+    return not (stated and stated[-1]) or b"html" in stated[-1].lower()
 
 
 class Page:
@@ -90,7 +82,7 @@ class Page:
 
     @cached_property
     def base_url(self) -> str:
-        base = _BASE.search(self.html) and self._shown.css_first("base[href]")
+        base = next((node for node in self._shown.tags("base") if "href" in node.attrs), None)
         return self._as_base.moved((base and resolve(base.attrs.get("href") or "", self._as_base)) or self.url)
 
     @cached_property
@@ -127,7 +119,7 @@ class Page:
     def text(self) -> str:
         """The visible text of the body, with single spaces."""
         body = self._shown.body
-        return " ".join(body.text(separator=" ").split()) if body else ""
+        return " ".join(body.text(separator=" ", skip_empty=True).split()) if body else ""
 
     @property
     def links(self) -> list[Link]:

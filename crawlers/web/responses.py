@@ -16,17 +16,16 @@ STOPPED = "download_stopped"
 def response_of(
     url: str, status: int, headers: Headers, body: bytes, request: Request | None, flags: list[str] | None = None
 ) -> Response:
-    """Of the class that the stated type, the URL or the body calls for."""
+    """Of the class that the stated type, the URL or the body calls for. It keeps `headers`, and not a copy."""
     kind = responsetypes.from_args(headers=headers, url=url, body=body)
-    return kind(url, status=status, headers=headers, body=body, flags=flags, request=request)
+    response = kind(url, status=status, body=body, flags=flags, request=request)
+    response.headers = headers
+    return response
 
 
 def headers_of(pairs: Iterable[tuple[AnyStr, AnyStr]]) -> Headers:
     """A name that comes several times keeps every value."""
-    headers = Headers()
-    for name, value in pairs:
-        headers.appendlist(name, value)
-    return headers
+    return Headers(pairs)
 
 
 def header(response: Response, name: str) -> str:
@@ -49,5 +48,5 @@ def not_a_page(response: Response) -> Unusable:
 
 def header_texts(response: Response) -> dict[str, str]:
     """Every header, by its name in lower case. Bytes are read as Latin-1, as browsers read them."""
-    pairs = ((name, b",".join(values)) for name, values in response.headers.items())
-    return {name.decode("latin-1").lower(): value.decode("latin-1") for name, value in pairs}
+    pairs = dict.items(response.headers)  # Scrapy's own `items` looks each name up again.
+    return {name.decode("latin-1").lower(): b",".join(values).decode("latin-1") for name, values in pairs}

@@ -25,6 +25,7 @@ def urls(html, url=HERE):
         ('<base href="/base/"><a href="c">', "http://site.test/base/c"),
         ('<base href="/base/"><a href="">', "http://site.test/base/"),
         ('<base href="http://["><a href="c">', "http://site.test/a/c"),
+        ('<base target="_top"><BASE HREF="/base/"><base href="/other/"><a href="c">', "http://site.test/base/c"),
         ('<a href="http://["></a><a href="c">', "http://site.test/a/c"),
         ("<meta http-equiv=Refresh content=\"0; URL='/new'\">", "http://site.test/new"),
         ('<frameset><frame src="left.html"></frameset>', "http://site.test/a/left.html"),

@@ -163,7 +163,8 @@ class Features:
 
     def _address(self, url: str) -> Address:
         location, mark, query = url.partition("?")
-        host, *folders, name = map(unquote, location.split("/")[2:])
+        parts = location.split("/")[2:]
+        host, *folders, name = map(unquote, parts) if "%" in location else parts
         if not name and folders:
             name = folders.pop()
         stem = (name.rpartition(".")[0] or name) + mark + unquote(query)

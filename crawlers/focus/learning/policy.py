@@ -19,7 +19,7 @@ from crawlers.focus.learning.sightings import anchor_bit
 from crawlers.focus.learning.table import LEARNED, TAKEN, WAITING, LinkTable, Rows
 from crawlers.focus.learning.topic import Topic
 from crawlers.focus.learning.tuning import Tuning
-from crawlers.focus.tables import CLOSENESS, PROMISE, Step, url_of
+from crawlers.focus.tables import CLOSENESS, PROMISE, Step
 from crawlers.web.urls import canonical
 
 MAX_WAITING = 12_000
@@ -208,7 +208,7 @@ class Policy:
         cited: dict[int, None] = {}
         without_row, is_index = 0, False
         for link in step.links:
-            url = url_of(link)
+            url = link if isinstance(link, str) else link[0]
             if (row := table.rows.get(key := url)) is None:
                 row = table.rows.get(key := canonical(url))
             if not isinstance(link, str):

@@ -146,6 +146,9 @@ class HostQueue:
         return bool(np.isin(better, hosts).sum() >= max(1, budget * _KNOWN_SHARE))
 
     def _hosts_in_order(self, at_random: bool) -> Iterator[int]:
+        if len(self._names) == 1:
+            yield from [0] if self._ceiling.item() > -math.inf else []
+            return
         hosts = np.flatnonzero(self._ceiling > -np.inf)
         if len(hosts) < 2 or at_random:
             yield from (self._random.permutation(hosts) if at_random else hosts).tolist()

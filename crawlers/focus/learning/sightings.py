@@ -50,14 +50,14 @@ def sight(
     unread: list[str] = []
     known: dict[str, tuple[int, int] | None] = {}
     named: set[str] = set()
-    read, rows = 0, table.rows
+    read, rows, states = 0, table.rows, table.state.data
     for url, link in links:
-        key = url if url in rows else canonical(url)
-        row = rows.get(key)
+        if (row := rows.get(key := url)) is None:
+            row = rows.get(key := canonical(url))
         first = key not in named
         named.add(key)
-        is_heard = (row is not None or not first) and getattr(link, "is_repeat", False)
-        if is_heard or (row is not None and table.state.item(row) != WAITING):
+        is_closed = row is not None and states[row] != WAITING
+        if is_closed or ((row is not None or not first) and getattr(link, "is_repeat", False)):
             if first:
                 sightings.append(url)
             continue

@@ -6,6 +6,7 @@ import sqlite3
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
+from operator import countOf
 from typing import TYPE_CHECKING
 
 from crawlers.focus import tables
@@ -107,8 +108,9 @@ class Learning(BreadthFirst):
         reads_all = not self._let_go or self._stands_out(step.reward)
         sightings, unread = sight(self._policy.table, links, is_new if reads_all else is_news, closeness)
         yield from self._record(step, sightings)
-        anchors = {link[0]: link[1] for link in reversed(sightings) if not isinstance(link, str)}
-        for url, score in self._learn(step._replace(links=sightings), lazily=True):
+        new = self._learn(step._replace(links=sightings), lazily=True)
+        anchors = {link[0]: link[1] for link in reversed(sightings) if not isinstance(link, str)} if new else {}
+        for url, score in new:
             yield Task(url, data={"anchor": anchors[url]}, priority=score, depth=step.depth + 1, parent=step.url)
         for url in unread:
             yield Task(url, priority=_UNSCORED, depth=step.depth + 1, parent=step.url)
@@ -151,7 +153,7 @@ class Learning(BreadthFirst):
     def _learn(self, step: Step, *, lazily: bool = False) -> list[tuple[str, float]]:
         self._rewards.append(step.reward)
         new = self._policy.learn(step, lazily=lazily)
-        self._work += 6 + len(step.links) // 30 + sum(not isinstance(link, str) for link in step.links)
+        self._work += 6 + len(step.links) // 30 + countOf(map(type, step.links), list)
         if let_go := self._policy.tidy():
             self._let_go = True
             self._frontier.rescore({Task(link.url).key: link.score for link in let_go})
