@@ -12,7 +12,7 @@ from crawlers.catalog.markup import Markup, Thing
 from crawlers.catalog.text import one_line
 from crawlers.utils.dates import parse_date
 from crawlers.web.byline_text import is_prose
-from crawlers.web.change_dates import CHANGE_WORD, is_change, text_without_changes
+from crawlers.web.change_dates import CHANGE_WORD, is_change, text_without_changes, text_without_headings
 from crawlers.web.clutter import ancestry
 from crawlers.web.main_text import main_text
 
@@ -107,7 +107,8 @@ def _changes(frame: Frame) -> Iterator[str]:
         if is_change(node):
             yield node.attrs.get("datetime") or node.text()
     for node in frame.marked("p, span, small, div:not(:has(div, p))"):
-        if len(line := one_line(node.text(separator=" "))) <= 2 * _MAX_BYLINE and (said := _SAYS_WHEN.search(line)):
+        is_short = len(line := one_line(node.text(separator=" "))) <= 2 * _MAX_BYLINE
+        if is_short and _SAYS_WHEN.search(line) and (said := _SAYS_WHEN.search(text_without_headings(node))):
             yield said[1]
 
 

@@ -1,10 +1,11 @@
 """The dates that a page labels as those of a change, and that are therefore not its date of publication."""
 
 import re
-from itertools import islice
+from itertools import groupby, islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from crawlers.web.blocks import BLOCKS
 from crawlers.web.clutter import ancestry
 
 CHANGE_WORD = (
@@ -14,19 +15,30 @@ CHANGE_WORD = (
     r"|(?:最終|最后|最後|最近|上次)?更新(?:日時?|于|时间)?)"
 )
 
+_LAST = r"(?:last|zuletzt|dernière|[uú]ltim[ao]|laatst)"
+_JOINING_WORD = (
+    r"(?:on|at|in|as|of|date|time|version|edition|am|um|vom|le|la|à|el|en|em|às?|il|al|op|om|в|от"
+    r"|(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?)"
+)
+"""What may stand between a label and a date on the next line. Any other word makes a heading, as in "Revised Tax"."""
 _LABEL = (
-    r"(?:^\W*|[^\w\s]\s*|\d\s+|\b(?:last|was|and|date|page|zuletzt|dernière|[uú]ltim[ao]|laatst) )"
+    rf"(?:^\W*|[^\w\s]\s*|\d\s+|\b(?:was|and|date|page|{_LAST}) )"
     rf"(?P<label>{CHANGE_WORD})(?![a-z])(?:(?<!edited) by \D{{1,40}} on\b)?"
-    r"\W{0,9}(?:(?!by)[^\W\d]{1,3}\b\W{0,3})?"
+    rf"\W{{0,9}}(?:{_JOINING_WORD}\b\W{{0,3}}){{0,3}}"
 )
 """A label opens a line or a part of one. In "Prices updated", the word is none."""
 _PUBLISH_WORD = (
     r"(?:\b(?:published|posted|created|written|veröffentlicht|erstellt|publiée?|publicad[oa]|pubblicato|gepubliceerd"
     r"|опубликовано)\b|公開|投稿|发布|发表)"
 )
-_ENDS_IN_LABEL = re.compile(rf"{_LABEL}$", re.IGNORECASE)
+_ENDS_IN_LABEL = re.compile(rf"{_LABEL}(?:(?!by)[^\W\d]{{1,3}} ?[:：])?$", re.IGNORECASE)
+_HAS_CHANGE_WORD = re.compile(CHANGE_WORD, re.IGNORECASE)
+_GOES_ON = re.compile(r"[:：]$|\d:\d\d|(?:19|20)\d\d|\d\W*$")
+"""A line that has a date or a time, or leads to one, is no heading."""
+_ONLY_A_LABEL = re.compile(rf"(?!latest)(?:{_LAST} )?{CHANGE_WORD}(?: {_JOINING_WORD})? ?[:：]?", re.IGNORECASE)
+"""Any other headline is the name of a post."""
 _LABELLED_DATE = re.compile(
-    rf"{_LABEL}(?:(?!{_PUBLISH_WORD}|by\b)[^\W\d]+\W{{1,3}}){{0,2}}"
+    rf"{_LABEL}(?:(?!{_PUBLISH_WORD}|by\b)[^\W\d]+\W{{1,3}}){{0,3}}"
     r"(?:\d{4}[-/.年] ?\d\d?[-/.月] ?\d\d?\S*|\d.{0,25}?(?:19|20)\d\d)",
     re.IGNORECASE,
 )
@@ -40,6 +52,7 @@ _KEY_OF_CHANGE = re.compile(rf"{_CHANGE_NAME}\w*\\?$", re.IGNORECASE)
 """It is looked for only before a date, since a search of the whole page is slow."""
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _STAMPS = "time, abbr[title], [datetime], [itemprop], meta"
+_HEADLINES = ("h1", "h2")
 _PARAGRAPHS = ("p", "h3", "h4", "h5", "h6")
 _NEAREST = 4
 """How many elements around a date, and how many nodes before each, may hold its label."""
@@ -58,9 +71,9 @@ def is_change(node: LexborNode) -> bool:
     for above in islice(ancestry(node.parent if node.is_text_node else node), _NEAREST):
         if (text := _short_text(above)) is None or len(_YEAR.findall(text)) > 1 or _SAYS_PUBLISHED.search(text):
             break
-        if node.is_element_node and (found := _LABELLED_DATE.search(text)):
+        if node.is_element_node and (found := _labelled_date(above, text)):
             own = _short_text(node)
-            return not own or own not in text[: found.start("label")]
+            return not own or own not in found.string[: found.start("label")]
         names = " ".join(above.attrs.get(key) or "" for key in ("class", "id", "itemprop", "name", "property"))
         if "publish" in names.lower():
             break
@@ -72,6 +85,18 @@ def is_change(node: LexborNode) -> bool:
 def text_without_changes(node: LexborNode, separator: str = " ") -> str:
     texts = (part for part in node.traverse(include_text=True) if part.is_text_node)
     return separator.join(map(_without_change, texts))
+
+
+def text_without_headings(node: LexborNode) -> str:
+    """Its text on one line, less the lines and links that have a word for a change and yet label no date."""
+    parts = (part for part in node.traverse(include_text=True) if part.is_text_node or part.tag == "br")
+    lines = []
+    for _, group in groupby(parts, key=lambda part: _owner(part).mem_id):
+        run = list(group)
+        line = " ".join("".join(part.text() for part in run).split())
+        if not (_HAS_CHANGE_WORD.search(line) and _is_heading(_owner(run[0]), line)):
+            lines.append(line)
+    return " ".join(filter(None, lines))
 
 
 def html_without_changes(tree: LexborHTMLParser) -> str:
@@ -87,6 +112,22 @@ def html_without_changes(tree: LexborHTMLParser) -> str:
     for stamp in stamps:
         stamp.decompose(recursive=False)
     return _DATE_IN_SCRIPT.sub(_unless_of_change, copy.html or "")
+
+
+def _labelled_date(node: LexborNode, text: str) -> re.Match[str] | None:
+    return _LABELLED_DATE.search(text_without_headings(node)) if _HAS_CHANGE_WORD.search(text) else None
+
+
+def _owner(part: LexborNode) -> LexborNode:
+    """The block that a text is a line of, or the link that it names. A line break is its own."""
+    for above in ancestry(part.parent if part.is_text_node else None):
+        if above.tag in BLOCKS or (above.tag == "a" and _HAS_CHANGE_WORD.search(above.text())):
+            return above
+    return part
+
+
+def _is_heading(owner: LexborNode, line: str) -> bool:
+    return _is_no_label(owner, line) or not (_ENDS_IN_LABEL.search(line) or _GOES_ON.search(line))
 
 
 def _unless_of_change(value: re.Match[str]) -> str:
@@ -133,6 +174,8 @@ def _short_text(node: LexborNode) -> str | None:
 
 def _is_no_label(node: LexborNode, words: str) -> bool:
     """A topic may be named "Latest update", and a subtitle may end in ", revised"."""
+    if node.tag in _HEADLINES:
+        return not (_ONLY_A_LABEL.fullmatch(words) or _LABELLED_DATE.search(words))
     if node.tag == "a":
         return not {"tag", "category"}.isdisjoint((node.attrs.get("rel") or "").split())
     found = _ENDS_IN_LABEL.search(words) if node.tag in _PARAGRAPHS and not words.endswith(":") else None
@@ -148,7 +191,9 @@ def _words_before(node: LexborNode) -> str:
             if (previous := before.prev) is None:
                 break
             before = previous
-            if before.tag in ("h1", "h2", "head"):
+            if before.tag == "head" or (
+                before.tag in _HEADLINES and not _ONLY_A_LABEL.fullmatch(before.text().strip())
+            ):
                 return ""
             if before.is_text_node:
                 found = f"{before.text().rstrip()[-_LONGEST:]} {found}"

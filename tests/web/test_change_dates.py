@@ -78,3 +78,31 @@ def test_asciidoctors_revision_date_dates_the_page():
         f"<div class=details>{authors}<span id=revnumber>version 1.2,</span> <span id=revdate>{FIRST}</span></div>"
     )
     assert days(f"{details}<div id=footer-text>Last updated {LAST} 10:00:00 UTC</div>") == (FIRST, FIRST, LAST)
+
+
+ABOVE_A_DATE = [
+    "<h3>{}</h3><p><time>February 3, 2020</time></p>",
+    "<p>{}</p><p class=date>February 3, 2020</p>",
+    "<div><h2>{}</h2> <time datetime=2020-02-03>February 3, 2020</time></div>",
+    "<div><a href=/tax>{}</a> <time datetime=2020-02-03>February 3, 2020</time></div>",
+    "<div class=date><div>{}</div> <div>February 3, 2020</div></div>",
+    "<div class=date>{}<br> February 3, 2020</div>",
+]
+
+
+@pytest.mark.parametrize("layout", ABOVE_A_DATE)
+@pytest.mark.parametrize("heading", ["Revised Tax", "Updated map", "Modified Car Show", "Updated: Tax Rules"])
+def test_a_heading_that_begins_with_a_word_for_a_change_is_no_label(layout, heading):
+    assert days(layout.format(heading)) == (FIRST, FIRST, None)
+
+
+@pytest.mark.parametrize("layout", ABOVE_A_DATE)
+def test_a_label_may_have_a_line_of_its_own(layout):
+    assert days(layout.format("Last updated on"))[:2] == (None, None)
+
+
+@pytest.mark.parametrize(
+    "label", ["Modified Date", "Updated as of", "Last Updated On", "Updated Tue,", "Aktualisiert am", "Updated den:"]
+)
+def test_a_label_may_end_in_words_that_lead_to_the_date(label):
+    assert days(f"<dl><dt>{label}</dt><dd>{TIME}</dd></dl>") == (None, None, LAST)
