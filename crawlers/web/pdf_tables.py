@@ -17,6 +17,8 @@ from crawlers.web.pdf_type import is_indexed_alike
 
 _GAP = 0.48
 """Between cells, as a share of the height of a line of type. A space is about a quarter of it."""
+_WIDEST_SPACE = 0.7
+"""A space in fixed-width type, or after a colon, is wider than the narrowest gap between cells."""
 _ROW_GAP = 2.5
 _FEWEST_ROWS, _MOST_LINES, _MOST_CELLS = 3, 8, 100
 _WORDS = re.compile(r"[^\s\x02\ufffe]+[\x02\ufffe]?")
@@ -27,6 +29,9 @@ _EQUATION_NUMBER = re.compile(r"\((?:[A-Z]\.?)?[1-9]\d*(?:\.\d+)?[a-z]?\)")
 _RELATION = re.compile(r"[=≡≈≤≥∼∝]")
 _CODE = re.compile(r'\w [.,;)\]](?!\d)|[(\[] \w|\w :$|\w="')
 """LaTeX's listings set each sign apart from its word. Markup shows by its attributes."""
+_CATEGORY = re.compile(r"\[[^\W\d_]{4}[^\]]{0,40}\]")
+"""Texinfo sets it at the margin of a definition, as in `[Function]`."""
+_NUMBER = re.compile(r"[-+−±.]?\d")
 _HYPHENS = ("\x02", "\ufffe")
 _LONGEST_PAGE = 30_000
 _MOST = 0.75
@@ -207,6 +212,21 @@ def _is_stretched(rows: list[_Row]) -> bool:
     return 2 * sum(map(is_justified, rows)) > len(rows)
 
 
+def _is_spaced_words(rows: list[_Row], text: str) -> bool:
+    """Signatures that begin alike line up with only a space between their words. So do the figures of a tight table."""
+    cells = [cell for row in rows for cell in row]
+    if 3 * sum(bool(_NUMBER.match(text, cell.start)) for cell in cells) >= len(cells):
+        return False
+    ends = [text[row[-1].start : row[-1].end] for row in rows]
+
+    def is_spaced(row: _Row, end: str) -> bool:
+        has_category = _CATEGORY.fullmatch(end) and (len(row) > 2 or 2 * ends.count(end) > len(ends))
+        pairs = pairwise(row[:-1] if has_category else row)
+        return all(after.left - before.right < _WIDEST_SPACE * before.height for before, after in pairs)
+
+    return 3 * sum(map(is_spaced, rows, ends)) >= 2 * len(rows)
+
+
 def _is_list(table: list[list[str]]) -> bool:
     """Slides and footnotes number their items with no full stop."""
     if median(map(len, table)) > 2:
@@ -245,6 +265,8 @@ def _lines(rows: list[_Row], columns: list[float], text: str) -> list[str]:
     if sum(any(map(str.isalnum, word)) for word, _ in words) < _MOST * len(words) or _is_fixed_width(dict(words)):
         return []
     if _is_stretched(rows) and 3 * sum(word[0].isdigit() for word, _ in words) < len(words):
+        return []
+    if _is_spaced_words(rows, text):
         return []
     table = [[""] * len(columns) for _ in rows]
     for cells, row in zip(table, rows, strict=True):

@@ -128,3 +128,43 @@ def test_a_running_head_is_no_row_and_a_bar_in_a_cell_is_text():
 def test_cells_that_differ_only_in_their_figures_are_no_fixed_width_type():
     rows = [("Plot", "Mass"), *((f"Plot {n}", "many") for n in range(10, 30))]
     assert read_pdf(pdf_of([placed(*grid(rows))])).text.split("\n") == [f"| {a} | {b} |" for a, b in rows]
+
+
+def spaced(rows, category=None):
+    """Each row's words follow each other at about the width of a space in fixed-width type."""
+    page = []
+    for y, row in enumerate(rows):
+        words = " -650 ".join(f"({word})" for word in row)
+        page.append(f"/F 10 Tf 1 0 0 1 40 {700 - 14 * y} Tm [{words}] TJ")
+        page += [f"/F 10 Tf 1 0 0 1 480 {700 - 14 * y} Tm ({category}) Tj"] if category else []
+    return read_pdf(pdf_of([page])).text
+
+
+@pytest.mark.parametrize("category", [None, "[Function]"])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [("count", "(nests)"), ("count", "(nests, isle)"), ("count", "(all, mm)")],
+        [("int", "add_egg", "(nest n)"), ("int", "pop_egg", "(nest n, int i)"), ("int", "has_egg", "(void)")],
+        [("ring", "will"), ("ring", "mew all"), ("ring", "list")],
+    ],
+)
+def test_signatures_that_line_up_are_no_table(rows, category):
+    assert spaced(rows, category).split() == " ".join(" ".join((*row, category or "")) for row in rows).split()
+
+
+def test_a_tight_table_of_figures_is_a_table():
+    rows = [("2019", "10.5", "(0.2)"), ("2020", "11.5", "(0.31)"), ("2021", "12.0", "(1)")]
+    assert spaced(rows).split("\n") == [f"| {' | '.join(row)} |" for row in rows]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [("count", "(nests)"), ("ring", "(bird, isle)"), ("weigh", "(egg)")],
+        [("Survey", "Source"), ("By boat", "[Nelson]"), ("By air", "[Murray]")],
+        [("count", "nests", "[Function]"), ("ring", "will", "[Function]"), ("weigh", "egg", "[Macro]")],
+    ],
+)
+def test_brackets_in_columns_of_their_own_are_a_table(rows):
+    assert read_pdf(pdf_of([placed(*grid(rows))])).text.split("\n") == [f"| {' | '.join(row)} |" for row in rows]
