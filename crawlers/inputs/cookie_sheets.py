@@ -5,13 +5,28 @@ import re
 from decimal import Decimal
 
 from crawlers.errors import InputError
+from crawlers.inputs.lists import MAX_TITLE_ROWS
 
-_FIELDS = 7
+_COLUMNS = {
+    "domain": "domain|host|hostkey|hostname|site",
+    "subdomains": "flag|tailmatch|domainflag|domainspecified|(?:includes?)?subdomains?",
+    "path": "path",
+    "secure": "(?:is)?secure(?:only|flag)?|httpsonly",
+    "expiry": "expir(?:y|es|ation)(?:date|time|at)?",
+    "name": "(?:cookie)?name",
+    "value": "(?:cookie)?value",
+}
+"""The fields in Netscape's order, with what a header may call each."""
+_FIELDS = len(_COLUMNS)
 _TRUTHS = {
     **dict.fromkeys(("TRUE", "WAHR", "VRAI", "VERDADERO", "VERDADEIRO", "VERO", "WAAR", "PRAWDA", "ИСТИНА"), "TRUE"),
     **dict.fromkeys(("FALSE", "FALSCH", "FAUX", "FALSO", "ONWAAR", "FAŁSZ", "ЛОЖЬ"), "FALSE"),
 }
 _ROW = re.compile(rf'[^\t,;]+([\t,;]) *"?(?:{"|".join(_TRUTHS)})"? *\1', re.IGNORECASE)
+_PART_OF_A_COOKIE = re.compile(
+    rf'(?:^|[\s,;"])(?:(?:{"|".join(_TRUTHS)})(?:$|[\s,;"])|/\w|/[\t,;"])|\S=|^\s*[\[{{]', re.IGNORECASE
+)
+_CELL = r'"(?>[^"]|"")*+"(?=$|[{0}])|[^{0}]*'
 _NO_COOKIE = re.compile(r'[\s,;"]*(?:#(?!HttpOnly_).*)?|sep=.', re.IGNORECASE)
 _PADDED_COMMENT = re.compile(r"#[^\t]*\t{6}")
 _QUOTED = re.compile(r'"(?>[^"]|"")*+"')
@@ -23,7 +38,7 @@ _GROUPED = re.compile(r"(\d{1,3}(?:([,.' \xa0\u202f])\d{3})(?:\2\d{3})+|\d+)(?:[
 
 def as_exported(text: str) -> str:
     """The file with tabs between plain fields, line for line. A line that is not understood stays as it is."""
-    lines = text.split("\n")
+    lines = _without_title_and_header(text.split("\n"))
     rows = {at: row for at, line in enumerate(lines) if not _NO_COOKIE.fullmatch(line) and (row := _row(line))}
     is_saved = any(map(_PADDED_COMMENT.match, lines)) or any(_shows_a_spreadsheet(row) for row in rows.values())
     for at, line in enumerate(lines):
@@ -34,6 +49,50 @@ def as_exported(text: str) -> str:
         elif _NO_COOKIE.fullmatch(line):
             lines[at] = ""
     return "\n".join(lines)
+
+
+def _without_title_and_header(lines: list[str]) -> list[str]:
+    """They become empty lines. What may be a damaged cookie is no title, and stays to be refused."""
+    filled = [at for at, line in enumerate(lines) if not _NO_COOKIE.fullmatch(line)]
+    for at in filled[: MAX_TITLE_ROWS + 1]:
+        if _PART_OF_A_COOKIE.search(lines[at]):
+            break
+        separator = max("\t,;", key=lines[at].count)
+        cells = _cells(lines[at], separator)
+        count = sum(bool(cell.strip(' "\r\xa0')) for cell in cells)
+        if count >= _FIELDS - 1:
+            places = _places(cells, at + 1)
+            return [*lines[:at], "", *(_in_order(line, separator, places, cells) for line in lines[at + 1 :])]
+        if separator == "\t" and count > 1 and not cells[0].strip(' "').endswith(":"):
+            break
+        lines = [*lines[:at], "", *lines[at + 1 :]]
+    return lines
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    """With their quotes, since only the whole file shows whose those are."""
+    return re.findall(f"(?:^|[{separator}]) *({_CELL.format(separator)})", line.rstrip("\r"))
+
+
+def _places(header: list[str], number: int) -> list[int]:
+    """Where each field stands."""
+    names = [re.sub(r"[\W_]", "", cell).lower() for cell in header]
+    places = [[at for at, name in enumerate(names) if re.fullmatch(pattern, name)] for pattern in _COLUMNS.values()]
+    if unclear := [column for column, found in zip(_COLUMNS, places, strict=True) if len(found) != 1]:
+        raise InputError(
+            f"line {number} is neither a cookie nor a header with one column for {unclear[0]}; "
+            f"name the columns {', '.join(_COLUMNS)}"
+        )
+    return [at for [at] in places]
+
+
+def _in_order(line: str, separator: str, places: list[int], header: list[str]) -> str:
+    """A cell under no name may be the rest of a value, and stays to be refused."""
+    cells = _cells(line, separator)
+    if len(cells) <= max(places) or (_NO_COOKIE.fullmatch(line) and not any(cells[1:])):
+        return line
+    stray = [cell for at, cell in enumerate(cells) if at >= len(header) or not header[at].strip(' "')]
+    return separator.join([*(cells[at] for at in places), *stray])
 
 
 def _row(line: str) -> list[str] | None:

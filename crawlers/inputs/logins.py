@@ -56,7 +56,7 @@ def read_cookies(name: str) -> list[Cookie]:
             raise InputError(f"COOKIES_FILE: {path} is not a cookie file in Netscape's format: {form}")
         cookies.append(_cookie(found))
     if not cookies:
-        raise InputError(f"COOKIES_FILE: {path} has no cookies")
+        raise InputError(f"COOKIES_FILE: {path} has no line with the seven fields of a cookie in Netscape's format")
     if not (fresh := [cookie for cookie in cookies if not cookie.is_expired(int(time.time()))]):
         raise InputError(f"COOKIES_FILE: every cookie in {path} has expired; log in and export them again")
     return fresh

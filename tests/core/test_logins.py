@@ -94,6 +94,33 @@ def test_a_spreadsheets_quotes_go_and_a_cookies_own_stay(tmp_path, text, value):
     )
 
 
+COOKIE_HEADER = "Domain\tInclude subdomains\tPath\tSecure\tExpires\tName\tValue"
+
+
+@pytest.mark.parametrize("separator", "\t,;")
+@pytest.mark.parametrize(
+    "top",
+    [
+        "My cookies",
+        "Cookies of a.test, 1/2/2024\t\t\t\t\t\t\n\t\t\t\t\t\t",
+        COOKIE_HEADER,
+        f"Cookies\nExported:\t2024-01-02\n\n{COOKIE_HEADER}",
+    ],
+)
+def test_a_title_and_a_header_may_stand_above_the_cookies(tmp_path, top, separator):
+    (clean := tmp_path / "clean.txt").write_text(COOKIE)
+    (saved := tmp_path / "saved.txt").write_text(f"{top}\n{COOKIE}\n".replace("\t", separator))
+    assert list(map(vars, read_cookies(str(saved)))) == list(map(vars, read_cookies(str(clean))))
+
+
+def test_a_header_gives_the_order_of_the_fields(tmp_path):
+    (path := tmp_path / "cookies.csv").write_text(
+        'value,name,domain,path,expiry,secure,flag,note\n"a,b",id,a.test,/,0,TRUE,FALSE,mine\n'
+    )
+    [cookie] = read_cookies(str(path))
+    assert (cookie.domain, cookie.secure, cookie.name, cookie.value) == ("a.test", True, "id", "a,b")
+
+
 def test_a_rounded_expiry_is_the_latest_that_it_can_be(tmp_path):
     (path := tmp_path / "cookies.txt").write_text(COOKIE.replace("\t0", "\t9.8E+09"))
     assert read_cookies(str(path))[0].expires == 9_850_000_000
@@ -103,6 +130,12 @@ def test_a_rounded_expiry_is_the_latest_that_it_can_be(tmp_path):
     ("read", "text", "cause"),
     [
         (read_cookies, "session=SECRET", "line 1 is not seven fields"),
+        (read_cookies, f"session=SECRET\n{COOKIE}", "line 1 is not seven fields"),
+        (read_cookies, f"session\tSECRET\n{COOKIE}", "line 1 is not seven fields"),
+        (read_cookies, f"Cookies\na.test TRUE / id SECRET\n{COOKIE}", "line 2 is not seven fields"),
+        (read_cookies, f"{COOKIE}\nSECRET", "line 2 is not seven fields"),
+        (read_cookies, f"{COOKIE_HEADER.replace('Name', 'SECRET')}\n{COOKIE}", "line 1 is neither a cookie nor"),
+        (read_cookies, f"{COOKIE_HEADER}\n{COOKIE},b".replace("\t", ","), "line 2 is not seven fields"),
         (read_cookies, '[{"value": "SECRET"}]', "it is JSON"),
         (read_cookies, COOKIE.replace("\t0", "\t1000"), "has expired"),
         (read_cookies, COOKIE.replace("\t0", "\t1/15/2099"), "line 1, the expiry"),
