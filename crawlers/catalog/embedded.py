@@ -8,7 +8,7 @@ from typing import Any
 
 from crawlers.catalog.currencies import code_for
 from crawlers.catalog.prices import Price, declared_price, in_unit
-from crawlers.catalog.script_data import objects_in
+from crawlers.catalog.script_data import objects_in, variants_variable
 from crawlers.catalog.storefront.codes import as_gtin, tidy_code
 from crawlers.catalog.storefront.region import likeness
 from crawlers.catalog.storefront.words import COLOR, SIZE
@@ -99,6 +99,13 @@ def find_embedded(
     return best if best.variants else replace(best, variants=unnamed)
 
 
+def listed_variants(page: Page, shown: Collection[float], currency: str | None, local: Sequence[str]) -> list[Variant]:
+    """Those of a bare list for the script of the product's menus. It may leave their prices to the page."""
+    reader = _Reader(page.base_url, shown, currency, local)
+    variants = reader.variants({"variants": variants_variable(page)})
+    return variants if len(variants) > 1 and all(one.sku or (one.name and one.price) for one in variants) else []
+
+
 def _is_variant_form(data: Data) -> bool:
     """A list of variants from the product's form, or from Shopify's record of the page."""
     return data.keys() == {"variants"} or {"variants", "vendor", "gid"} <= data.keys()
@@ -111,13 +118,14 @@ class _Reader:
     currency: str | None
     local: Sequence[str]
 
-    def product(self, data: Data) -> Embedded:
+    def variants(self, data: Data) -> list[Variant]:
         entries = [_keyed(entry) for entry in _entries(_first(data, _VARIANTS)) if isinstance(entry, dict)]
-        # Shopify's themes count in hundredths, whatever the currency.
-        in_cents = any("publictitle" in entry or "option1" in entry for entry in entries)
+        in_cents = _counts_in_cents(data)
         options = [_text(_keyed(one), _NAME) if isinstance(one, dict) else one for one in _entries(data.get("options"))]
-        variants = [self._variant(entry, in_cents, options) for entry in entries]
-        own = self._variant(data, in_cents, [])
+        return [self._variant(entry, in_cents, options) for entry in entries]
+
+    def product(self, data: Data) -> Embedded:
+        variants, own = self.variants(data), self._variant(data, _counts_in_cents(data), [])
         if len(variants) == 1:
             only = variants.pop()
             gaps = [
@@ -160,6 +168,7 @@ class _Reader:
         return Variant(
             name=_text(data, ("publictitle", *_NAME))
             or " / ".join(chosen.values() or filter(None, (color, size)))
+            or " / ".join(filter(None, (_text(data, (f"option{n}",)) for n in (1, 2, 3))))
             or None,
             sku=tidy_code(_text(data, _SKU)),
             gtin=as_gtin(_text(data, ("gtin", "gtin13", "ean", "ean13", "upc", "barcode"))),
@@ -211,6 +220,12 @@ class _Reader:
             if isinstance(prices.get(key), dict)
         )
         return [self._variant(entry, False, []) for entry in entries]
+
+
+def _counts_in_cents(data: Data) -> bool:
+    """Shopify's themes count in hundredths, whatever the currency."""
+    entries = (_keyed(entry) for entry in _entries(_first(data, _VARIANTS)) if isinstance(entry, dict))
+    return any("publictitle" in entry or "option1" in entry for entry in entries)
 
 
 def _availability(data: Data) -> str | None:

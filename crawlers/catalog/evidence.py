@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 
 from crawlers.catalog.currencies import code_for, local_currencies
-from crawlers.catalog.embedded import Embedded, find_embedded, script_currency
+from crawlers.catalog.embedded import Embedded, find_embedded, listed_variants, script_currency
 from crawlers.catalog.offers import currency_of, describe, find_offered, variants_of
 from crawlers.catalog.prices import Mention, Price, decimal_mark, declared_price, in_unit, mentions, parse_price
 from crawlers.catalog.reading import Reading
@@ -100,8 +100,15 @@ class Evidence:
     @cached_property
     def embedded(self) -> Embedded:
         names = [self.view.text(self._title)] if self._title else []
-        shown = {tag.price.amount for tag in self.tags} | ({self.marked.price.amount} if self.marked.price else set())
-        return find_embedded(self.page, [*names, *self._names], shown, self.stated, self.local) or Embedded()
+        return find_embedded(self.page, [*names, *self._names], self._shown, self.stated, self.local) or Embedded()
+
+    @cached_property
+    def listed_variants(self) -> list[Variant]:
+        return listed_variants(self.page, self._shown, self.stated, self.local)
+
+    @property
+    def _shown(self) -> set[float]:
+        return {tag.price.amount for tag in self.tags} | ({self.marked.price.amount} if self.marked.price else set())
 
     @cached_property
     def shopper(self) -> Shopper | None:

@@ -15,6 +15,7 @@ _PRICED = re.compile("[pP]rice")
 _JSON_START = re.compile(r'(?:\[\s*)?\{\s*"')
 _JSON_IN_STRING = re.compile(r"""(?:JSON\.parse\(|\.push\(\[\d,)\s*(["'])((?>(?!\1)[^\\]|\\.)*+)\1""")
 _PRODUCT_VARIABLE = re.compile(r"(?i)\b(?:current_?)?product(?:_?(?:data|json|info))?\s*=\s*$")
+_VARIANTS_VARIABLE = re.compile(r'(?i)\b(?:product_?)?varia(?:nt|tion)s(?:_?(?:data|json))?\s*=\s*(?=\[\s*\{\s*")')
 _MEMBER = re.compile(r"""[{,]\s*["']?(\w{1,40})["']?\s*:\s*(?:"([^"]*)"|'([^']*)'|([\d.]+|true|false)(?=\s*[,}]))""")
 _HOLDERS = "[data-product_variations], [data-product], [data-product-json], [data-variants], [data-page], [data-props]"
 _DECODER = json.JSONDecoder(strict=False)
@@ -33,6 +34,16 @@ def objects_in(page: Page) -> Iterator[dict[str, Any]]:
         if isinstance(value, dict):
             yield value
         queue += [part for part in (value.values() if isinstance(value, dict) else value) if type(part) in (dict, list)]
+
+
+def variants_variable(page: Page) -> list[Any]:
+    """The list that a script calls the variants, with or without prices. Of several, none is known to be the page's."""
+    scripts = (text for node in page.tree.css("script") if "aria" in (text := node.text()))
+    found = [match for text in scripts for match in _VARIANTS_VARIABLE.finditer(text)]
+    try:
+        return list(_DECODER.raw_decode(found[0].string, found[0].end())[0]) if len(found) == 1 else []
+    except (ValueError, RecursionError):
+        return []
 
 
 def _documents(page: Page) -> Iterator[Any]:

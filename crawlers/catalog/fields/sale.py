@@ -81,6 +81,9 @@ def _former(sheet: Sheet, price: Price, variant: Variant) -> None:
     evidence, shopper = sheet.evidence, sheet.shopper
     now = next((one for one in _current_tags(sheet) if one.price.amount == price.amount), None)
     shown = price_tags.former_of(now, shopper.tags) if now and shopper else None
+    is_plain = variant.price is not None and variant.price.amount == price.amount and not variant.regular_price
+    if shown and is_plain and _is_a_variants(shown, sheet.variants):
+        shown = None
     ruled = evidence.ruled_price("regular_price_xpath")
     tagged = evidence.meta_price("product:original_price:amount", "og:price:standard_amount", "product:price:amount")
     said = {"xpath": ruled and ruled.amount}
@@ -90,6 +93,14 @@ def _former(sheet: Sheet, price: Price, variant: Variant) -> None:
     said["page"] = shown.price.amount if shown else None
     said["meta"] = tagged.amount if tagged and sheet.sources["price"] == "meta" else None
     sheet.set("regular_price", **{source: one for source, one in said.items() if one and one > price.amount})
+
+
+def _is_a_variants(tag: price_tags.Tag, variants: list[Variant]) -> bool:
+    """Whether what looks like a former price is an amount of the variant that stands next on the page."""
+    amounts = {one.regular_price for one in variants}
+    if not price_tags.is_marked_former(tag, " ".join(box.own_names for box in tag.box.up(2))):
+        amounts |= {one.price.amount for one in variants if one.price}
+    return tag.price.amount in amounts
 
 
 def fill_stock(sheet: Sheet) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 from crawlers.catalog.evidence import Evidence
 from crawlers.catalog.markup import Thing
 from crawlers.catalog.offers import Offered
-from crawlers.catalog.storefront import choices
+from crawlers.catalog.storefront import choices, variant_prices
 from crawlers.catalog.storefront.view import Box
 from crawlers.catalog.variants import Variant, completed, selected
 
@@ -58,4 +58,10 @@ class Sheet:
             return completed(marked, scripted), "markup"
         if scripted:
             return completed(scripted, marked), "script"
-        return (choices.find_choices(self.region, evidence.amounts_in) if self.region else []), "page"
+        if self.region is None:
+            return [], "page"
+        offered = choices.find_choices(self.region, evidence.amounts_in)
+        listed = choices.among_choices(evidence.listed_variants, self.region)
+        variants = completed(listed, offered) if len(listed) >= len(offered) else completed(offered, listed)
+        source = "script" if any(one.price for one in listed) else "page"
+        return variant_prices.with_shown_prices(variants, self.region, evidence.tags), source

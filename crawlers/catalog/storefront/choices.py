@@ -38,6 +38,21 @@ def find_choices(region: Region, amounts: Callable[[str], list[Mention]]) -> lis
     return variants
 
 
+def among_choices(variants: list[Variant], region: Region) -> list[Variant]:
+    """Empty unless the page offers a choice. A part of a name is a color or a size if such a menu has it."""
+    groups = [(name, {label for label, _ in options}) for name, options in _groups(region)] if variants else []
+
+    def chosen(variant: Variant, kind: re.Pattern[str]) -> str | None:
+        parts = [variant.name or "", *(variant.name or "").split(" / ")]
+        return next((part for name, labels in groups if kind.search(name) for part in parts if part in labels), None)
+
+    return [
+        replace(one, color=one.color or chosen(one, words.COLOR), size=one.size or chosen(one, words.SIZE))
+        for one in variants
+        if groups
+    ]
+
+
 def choice(label: str, amounts: Callable[[str], list[Mention]]) -> Variant:
     """From a label such as "Large - $12 (sold out)". A surcharge is no price."""
     name = _REST.split(label)[0]

@@ -167,7 +167,7 @@ def rank(
         small = [box for box in tag.box.up(4) if box is tag.box or box.end - box.start <= 5]
         alone = [box for box in small if not any(_differs_within(box, tag, other) for other in own)] or [tag.box]
         names = " ".join(box.own_names for box in alone)
-        tag.is_former = tag.box.is_struck or bool(_FORMER_NAMES.search(names) or words.FORMER.search(tag.before))
+        tag.is_former = is_marked_former(tag, names)
         label = _SAID_OF_OTHERS.split(tag.before[-35:])[-1]
         is_other = bool(words.OTHER_AMOUNT_BEFORE.search(label) or words.OTHER_AMOUNT_AFTER.match(tag.after))
         is_other = is_other or (tag.before.endswith(("-", "+", "−")) and len(tag.before) == 1)
@@ -212,6 +212,11 @@ def rank(
     _mark_current(own)
     _mark_replaced(own)
     return own
+
+
+def is_marked_former(tag: Tag, names: str) -> bool:
+    """By a stroke, by its label, or by the `names` of the boxes around it."""
+    return tag.box.is_struck or bool(_FORMER_NAMES.search(names) or words.FORMER.search(tag.before))
 
 
 def _admit_recurring(penalties: dict[Tag, float], tags: list[Tag], declared: Collection[float]) -> None:
