@@ -34,6 +34,8 @@ _COMMENTS = re.compile(
     r"(?:^|\s)(?:comment|(?:[\w-]{1,40}[_-])?comments|comments?[_-]?(?:area|list|section|thread))(?:$|\s)",
     re.IGNORECASE,
 )
+_STARLIGHT_REMARKS = "starlight-file-tree .tree-entry > .comment"
+"""What the author says of a file in a tree, which is no reader's comment."""
 _TAXONOMY = re.compile(rf"\b(?:tag|category|no|show|allow)-\S+|{COMPANY}")
 _HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _ROLES = {"navigation", "complementary", "contentinfo", "search", "dialog"}
@@ -83,7 +85,7 @@ def remove_clutter(root: LexborNode, heading: LexborNode | None) -> None:
     """A suspect that holds the heading, the body or most of the text is a wrapper with an unlucky name."""
     needed = {above.mem_id for above in ancestry(heading)} | {root.mem_id}
     needed |= {node.mem_id for node in root.css("pre :not(button, .lineno, .linenos), code *, blockquote footer")}
-    needed |= {node.mem_id for node in root.css(".tree-entry > .comment")}  # The author's remark on a file.
+    needed |= {node.mem_id for node in root.css(_STARLIGHT_REMARKS)}
     needed |= {node.mem_id for node in root.css("aside[role=note], aside[role=doc-footnote], aside[class*=note]")}
     for node in reversed(root.css("[class*=comment i], [id*=comment i]")):
         is_box = node.tag != "span" and (node.tag not in _HEADINGS or "class" in node.attrs)

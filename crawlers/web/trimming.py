@@ -19,12 +19,13 @@ _CAPTION = "figcaption, [class*=caption i]:not(table)"
 """A table's class may say where its caption stands."""
 _NUMBERED = re.compile(r"(?:[^\W\d]{1,12}\s?\d+(?:[.-]\d+)*[.:]|[^\W\d]{1,4}\.\s?\d+(?:[.-]\d+)*)\s")
 _TITLE_OF_CODE = ".code-title, figure:has(> pre) > figcaption"
+_STARLIGHT_PARTS = ".sl-markdown-content :is(.card > *, .sl-link-card, starlight-file-tree li)"
+"""Its cards and file trees."""
 _PARTS_OF_A_TEXT = (
     ".line-block, .line-block > .line, .column-margin, .csl-entry, [role=doc-biblioentry], div[class*=callout-title],"
-    f" [role=tabpanel], li > details > summary, {_TITLE_OF_CODE},"
-    " .sl-markdown-content :is(.card > *, .sl-link-card, starlight-file-tree li)"
+    f" [role=tabpanel], li > details > summary, {_TITLE_OF_CODE}, {_STARLIGHT_PARTS}"
 )
-"""Verses, remarks in the margin, the entries of a bibliography, the titles of notes and code, tabs, trees and cards."""
+"""Verses, remarks in the margin, the entries of a bibliography, the titles of notes and code, tabs and trees."""
 _POINTER = re.compile(
     r"\W*(?:related|read|see|more|also|watch|next|lesen|lire|leia|lee|leggi|читайте)\b[^:]{0,20}:", re.I
 )
