@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from crawlers.errors import Unusable
-from crawlers.outputs import Count, Missed, Output, Save, Skipped, Task
+from crawlers.outputs import Count, Missed, Output, Save, Seen, Skipped, Task
 from crawlers.sitemaps.entries import SitemapEntry
 from crawlers.sitemaps.lastmod import Lastmod, read_lastmod
 from crawlers.sitemaps.parser import Sitemap
@@ -64,6 +64,8 @@ class Listing:
         yield [*tasks, Save(_KEEP_LATEST, dates)]
         notes += [Missed(url, f"sitemap loop: {sitemap.url} leads back to it") for url in loops]
         notes += [Count(SITEMAPS, sitemap.form != "robots.txt"), Count(TOO_OLD, too_old)]
+        if canonical(sitemap.url) != canonical(task.url):  # Looked for from a home page, so it is no task.
+            notes.append(Seen(sitemap.url, "read"))
 
     def lastmod(self, task: Task) -> Lastmod | None:
         """The latest date of an edit that any sitemap has given for the page, or for a URL that redirected to it."""

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from crawlers.api import Run
 from crawlers.errors import InputError
 from crawlers.spiders.jsonld.arguments import JsonldArguments
 from tests.support.crawl import Forage, wait_until
@@ -131,6 +132,10 @@ def test_sitemaps_are_found_from_a_home_page_or_robots_file(serve, crawl):
     [failure] = run.failed()
     assert (failure["url"], failure["reason"][:16]) == (f"{nothing.url}/", "no sitemap found")
     assert "/sitemap.txt" not in usual.log
+    found_on = {each.url: each.found_on for each in Run(run.out).addresses()}
+    assert found_on[f"{usual.url}/a"] == f"{usual.url}/sitemap_index.xml"
+    assert found_on[f"{both.url}/map"] == f"{both.url}/robots.txt"
+    assert {url.removesuffix("/") for url, parent in found_on.items() if parent is None} == set(seeds)
 
 
 def test_an_endless_chain_of_indexes_ends(run, site):
