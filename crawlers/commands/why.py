@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from crawlers.cli.command import PlainCommand
 from crawlers.errors import InputError
+from crawlers.report.accounts import knows_all_addresses
 from crawlers.runs.addresses import REDIRECTS_TO, Address
 from crawlers.runs.ledger import Ledger
 from crawlers.runs.reader import RunReader
@@ -22,6 +23,7 @@ _WAITING = {
 _CUT_SHORT = "The crawl was cut short. The same command resumes it."
 _SHARED = "It was queued for all workers of the shared crawl. If another took it, that worker's folder says the rest."
 _IF_REAL = "If it is a real page, a new crawl with -s HOLDING_PAGES_ENABLED=False reads it."
+_NEEDS_LOGIN = ("HTTP 401 ", "HTTP 403 ")
 _MAX_HOPS = 30
 
 
@@ -58,12 +60,23 @@ def _explain(run: RunReader, url: str) -> Iterator[str]:
         target = (address.note or "").partition(REDIRECTS_TO)[2] if address.state == "read" else ""
         yield f"{url} {f'redirects to {target}.' if target else _what_happened(address)}"
         if len(seen) == 1:
-            yield f"  It was found on {address.found_on}" if address.found_on else "  It is a start URL."
+            yield f"  {_where_found(run, address)}"
         if not target:
             if advice := _advice(run, url, address):
                 yield f"  {advice}"
             return
         url = target
+
+
+def _knows_all(run: RunReader) -> bool:
+    with run.database() as db:
+        return knows_all_addresses(db)
+
+
+def _where_found(run: RunReader, address: Address) -> str:
+    if address.found_on:
+        return f"It was found on {address.found_on}"
+    return "It is a start URL." if _knows_all(run) else "It is a start URL, or was found by another worker."
 
 
 def _what_happened(address: Address) -> str:
@@ -93,6 +106,8 @@ def _advice(run: RunReader, url: str, address: Address) -> str | None:
         return f"{again} {_IF_REAL}" if is_guess else again
     if is_guess:
         return _IF_REAL
+    if (address.note or "").startswith(_NEEDS_LOGIN):
+        return "If the site wants a login, give one in COOKIES_FILE or SITE_HEADERS, in a new run folder."
     return "Only a change at the site, or to the limit or setting that the reason names, would let it through."
 
 
@@ -101,9 +116,13 @@ def _never_met(run: RunReader, url: str) -> Iterator[str]:
     if not takes_pages and any(item.get("url") == url for item in run.items()):  # such as a paper of dblp's
         yield f"{url} was stored, from what another address said of it."
         return
-    yield f"{url} was never met: no page or sitemap that this crawl read links to it."
+    is_whole = _knows_all(run)
+    yield f"{url} was never met: no page or sitemap that this {'crawl' if is_whole else 'worker'} read links to it."
     if other := next((each for each in _other_spellings(url) if run.address(each)), None):
         yield from _explain(run, other)
+        return
+    if not is_whole:
+        yield "  Another worker of the shared crawl may have met it. That worker's folder then says the rest."
         return
     states = run.states
     if unread := [f"{states[state]:,} {state}" for state in ("waiting", "failed", "skipped") if states[state]]:

@@ -1,11 +1,14 @@
 """What became of the addresses: the five states, each rule that skipped some, and each cause of failure."""
 
+import sqlite3
 from collections import Counter
 from typing import NamedTuple
 
+from crawlers.db.sqlite import has_table
 from crawlers.outputs import Item
 from crawlers.report.cards import MAX_BEHIND, Bar, Bars, Card, Source, Tally, clip, counted, listing
 from crawlers.runs.addresses import STATES, Address
+from crawlers.runs.ledger import Ledger
 from crawlers.web.rules import EXPLANATIONS
 
 ADDRESSES, FAILURES = "What became of each address", "Failures by cause"
@@ -63,3 +66,8 @@ def _row(address: Address) -> Item:
     if address.state == "stored":
         return {"url": address.url}
     return {"url": address.url, _NOTES.get(address.state, "note"): address.note, "found on": address.found_on}
+
+
+def knows_all_addresses(db: sqlite3.Connection) -> bool:
+    """A worker does not hear what became of those that it queued, unless the workers learn together."""
+    return not Ledger(db).mark("shared name", "") or has_table(db, "news_heard")

@@ -1,14 +1,14 @@
 """The top of a report: how the crawl ended, and what to do next."""
 
+import json
 import re
 import shlex
 from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from crawlers.db.sqlite import has_table
 from crawlers.report import resuming
-from crawlers.report.accounts import Accounts
+from crawlers.report.accounts import Accounts, knows_all_addresses
 from crawlers.report.cards import Source, Unread, clip, sentences
 from crawlers.report.overview import moment, written
 from crawlers.runs.outlook import MARK, Outlook
@@ -62,20 +62,23 @@ class Heading(NamedTuple):
 
 def heading_of(source: Source, met: Accounts, unread: Unread) -> Heading:
     run, state = source.run, source.run.state
-    subject = next((source.params[name] for name in _SUBJECTS if source.params.get(name)), run.folder.resolve().name)
-    told = [] if state in ("running", "killed") else [source.notes.get("error"), *source.notes.get("summary", ())]
+    stated, summary = source.params, source.notes.get("summary", ())
+    if goal := json.loads(source.ledger.mark("judged by", "") or "{}"):  # The crawl's summary is of the old verdicts.
+        stated, summary = {"start_urls": stated.get("start_urls"), **goal}, [_judged_again(goal.get("min_score"))]
+    subject = next((stated[name] for name in _SUBJECTS if stated.get(name)), run.folder.resolve().name)
+    told = [] if state in ("running", "killed") else [source.notes.get("error"), *summary]
     steps = [Step(sentences(said, resuming.caution(line)), line) for said, line in _steps(source, state, met, unread)]
     advice = " ".join(step.advice for step in steps)
     lines = [line for line in told if line and not _IN_COLUMNS.match(line) and line not in advice]
-    if run.is_share and not _knows_all_addresses(source):
+    if run.is_share and not knows_all_addresses(source.db):
         lines.append(_SHARE)
     subject = clip(resuming.without_session_ids(written(subject, 6)), 140)
     return Heading(run.spider, subject, *_verdict(source, state, unread), lines, steps, run.meta.get("version", ""))
 
 
-def _knows_all_addresses(source: Source) -> bool:
-    """A worker does not hear what became of those that it queued, unless the workers learn together."""
-    return not source.ledger.mark("shared name", "") or has_table(source.db, "news_heard")
+def _judged_again(min_score: float | None) -> str:
+    cut = "" if min_score is None else f", with min_score={min_score:g}"
+    return f"The pages were judged again after the crawl{cut}. Resuming it goes back to the crawl's own goal."
 
 
 def _verdict(source: Source, state: str, unread: Unread) -> tuple[str, str]:
@@ -97,7 +100,7 @@ def _verdict(source: Source, state: str, unread: Unread) -> tuple[str, str]:
 
 def _steps(source: Source, state: str, met: Accounts, unread: Unread) -> Iterator[tuple[str, str]]:
     same = resuming.command(source.run, source.notes)
-    number = met.states["waiting"] if _knows_all_addresses(source) else 0
+    number = met.states["waiting"] if knows_all_addresses(source.db) else 0
     waiting = f"{number:,} {'address is' if number == 1 else 'addresses are'} waiting." if number else ""
     if state == "running":
         yield "To bring this report up to date:", shlex.join(["forage", "report", str(source.run.folder.resolve())])
@@ -145,7 +148,7 @@ def _outlook(source: Source, met: Accounts) -> str:
     """A focused crawl has stored its own view."""
     if stored := source.ledger.mark(MARK, ""):
         return str(stored)
-    if not (met.states["stored"] and met.states["waiting"] and met.recent and _knows_all_addresses(source)):
+    if not (met.states["stored"] and met.states["waiting"] and met.recent and knows_all_addresses(source.db)):
         return ""
     seen = f"{sum(met.recent):,} of the last {plural(len(met.recent), 'page')} gave an item"
     return Outlook(len(met.recent), sum(met.recent), met.states["stored"]).after(seen)

@@ -1,15 +1,18 @@
-"""What the report, `export` and `status` say of a folder that is one worker's share of a crawl."""
+"""What the report, `export`, `status` and `why` say of a folder that is one worker's share of a crawl."""
 
 import argparse
 
 from scrapy.settings import Settings
 
-from crawlers.commands import export, status
+from crawlers.commands import export, status, why
 from crawlers.core.sharing import place_of
 from crawlers.frontier.redis_crawl import RedisCrawl
+from crawlers.outputs import Task
 from crawlers.report.writing import write_report
+from crawlers.runs.addresses import Addresses
 from crawlers.runs.history import MERGES_MARK
 from crawlers.runs.ledger import Ledger
+from crawlers.runs.outcome import Outcome
 from tests.report.contents import words_of
 from tests.report.runs import editing, run_of
 
@@ -60,3 +63,13 @@ def test_status_of_a_worker_whose_crawl_redis_has_lost_or_begun_again(tmp_path, 
     crawl.forget(2)
     crawl.create("OwnSpider", "second")
     assert "has begun again without this folder" in lines()[1]
+
+
+def test_why_does_not_speak_for_the_other_workers(tmp_path, capsys):
+    run = worker_of(tmp_path / "worker")
+    with editing(run.folder) as db:
+        (addresses := Addresses(db)).create(db, ())
+        addresses.record([Outcome(Task("https://site.test/lamp", parent="https://site.test/read-elsewhere"))])
+    assert "or was found by another worker" in output(capsys, why, run.folder, "https://site.test/lamp")
+    unknown = output(capsys, why, run.folder, "https://site.test/desk")
+    assert "that this worker read" in unknown and "Another worker" in unknown

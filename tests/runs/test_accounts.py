@@ -77,9 +77,10 @@ def test_every_address_is_accounted_for(crawl, serve, spider):
 
 
 def test_why_tells_where_an_address_was_found_and_what_would_let_it_through(crawl, serve):
-    site = serve(mixed_site() | {"/gone": Reply("Oops", 500)})
+    site = serve(mixed_site() | {"/gone": Reply("Oops", 500), "/data": Reply("Who are you?", 401)})
     run = crawl("ProductSpider", start_urls=site.url, depth=1)
     expected = {
+        "/data": ["failed: HTTP 401", "COOKIES_FILE"],
         "/deep": ["skipped by the rule: depth", f"found on {site.url}/one", "larger -a depth", "new run folder"],
         "/moved#top": [f"redirects to {site.url}/one", "/one was stored"],
         "/gone": ["failed: HTTP 500", "tries it again"],

@@ -7,6 +7,7 @@ import pytest
 
 from crawlers.api import InputError, Run
 from tests.focus.articles import VOLCANOES, article, site_pages
+from tests.report.contents import words_of
 from tests.web.endless import html, prose
 
 
@@ -32,7 +33,7 @@ def test_a_topic_is_crawled_judged_again_and_resumed(crawl, serve):
     pages["/"] = pages["/"].replace('href="/print"', 'href="/v0"')
     pages["/v0"] += '<nav><a href="/print">Print</a></nav>'
     site = serve(pages | {"/": f'{pages["/"]}<a href="/index.html">Home</a>', "/index.html": pages["/"]})
-    goal = {"start_urls": site.url, "keywords": "how volcanoes erupt"}
+    goal = {"start_urls": site.url, "keywords": "how volcanoes erupt", "settings": {"REPORT_ENABLED": True}}
 
     run = crawl("RelevanceSpider", **goal)
 
@@ -45,7 +46,10 @@ def test_a_topic_is_crawled_judged_again_and_resumed(crawl, serve):
     judged = crawl.command("judge", str(run.out), "-a", "topic=railways and trains", fork=False)
     assert "Found 2 relevant pages" in judged.output and "Warning" not in judged.output
     assert agreed_finds(run) == {"t0", "t1"}
+    top = words_of(run.out / "report.html")
+    assert "railways and trains" in top and "judged again" in top and "Found 3 relevant" not in top
     assert Run(run.out).judge(min_score=1) == 0
+    assert "with min_score=1." in words_of(run.out / "report.html")
     assert Run(run.out).judge(like=[f"{site.url}/t0", f"{site.url}/t1"]) == 2
     with pytest.raises(InputError, match="not among this run's pages"):
         Run(run.out).judge(like=f"{site.url}/elsewhere")
@@ -54,6 +58,7 @@ def test_a_topic_is_crawled_judged_again_and_resumed(crawl, serve):
     resumed = crawl("RelevanceSpider", **goal)
     assert "last judged by another goal" in resumed.output
     assert agreed_finds(resumed) == {"v0", "v1", "v2"}
+    assert "judged again" not in words_of(run.out / "report.html")
     assert len(site.log) == requests
 
 
