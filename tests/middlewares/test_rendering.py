@@ -9,7 +9,9 @@ from scrapy.settings import Settings
 
 from crawlers.errors import InputError
 from crawlers.middlewares.browser.long_polls import LongPolls, OpenRequest
+from crawlers.middlewares.browser.look import Look
 from crawlers.middlewares.browser.polls import PageRequest, Polls
+from crawlers.middlewares.browser.responses import LatestResponses
 from crawlers.middlewares.render import check_installed
 from tests.catalog.pages import links, product
 from tests.support.server import Reply, redirect
@@ -229,6 +231,69 @@ def test_a_request_that_is_only_accepted_is_no_poll():
     assert asked not in polls
 
 
+NAMES = ["Cod", "Eel & elver", "Ray", "Möbelfisch", "Sole"]
+FISH = "".join(f"<li><b>{name.replace('&', '&amp;')}</b> 12</li>" for name in NAMES)
+ROWS = [{"name": name, "count": 12} for name in NAMES]
+
+
+@pytest.mark.parametrize(
+    ("response", "is_read", "is_asking"),
+    [
+        ("{}", True, True),
+        ("", True, True),
+        ('{"ok": true}', True, True),
+        ("{}", False, False),
+        ("pong", True, False),
+        (FISH, True, False),
+        (json.dumps({"html": FISH}), True, False),
+        (json.dumps({"rows": ROWS}), True, False),
+        (json.dumps({"rows": ROWS[:4]}), True, True),
+        (json.dumps({"rows": ROWS, "complete": False}), True, True),
+        (json.dumps({"sources": ROWS, "results": []}), True, True),
+        (json.dumps(dict(zip("abcde", NAMES, strict=True))), True, True),
+        (json.dumps([f"Unshown {name}" for name in NAMES]), True, True),
+        pytest.param("[" * 50_000, True, True, id="nested too deeply"),
+    ],
+)
+def test_which_polls_may_yet_bring_content(response, is_read, is_asking):
+    latest, look = LatestResponses(patience=15), Look(text=" ".join(NAMES), unread=[] if is_read else ["/poll"])
+    for now in (1, 16):
+        latest.note(PageRequest.of("/poll?a=b"), response.encode(), now)
+    assert (latest.asked_for_content_at(look, ["/poll?a=b"], 20) == 20) == is_asking
+    assert (latest.got_no_data_at(look, [], 20) == 16) == (response == "{}" and is_read)
+
+
+def test_a_list_that_has_just_grown_may_grow_again():
+    latest, look = LatestResponses(patience=15), Look(text=" ".join(NAMES))
+    for now, response in [(1, FISH), (16, FISH), (17, f"{FISH}<li>Dab"), (31, f"{FISH}<li>Dab")]:
+        latest.note(PageRequest.of("/poll"), response.encode(), now)
+    assert latest.asked_for_content_at(look, [], 40) == 31
+
+
+SIGNALR = {"x-signalr-user-agent": "Microsoft SignalR/8.0"}
+
+
+@pytest.mark.parametrize(
+    ("url", "body", "headers", "is_channel"),
+    [
+        ("/hub?id=0r9G0HnZIRxA0Gkoy1SJlw&_=1798951278191", None, SIGNALR, True),
+        ("/hub/negotiate?negotiateVersion=1", None, SIGNALR, False),
+        ("/signalr/poll?transport=longPolling&clientProtocol=2.1", None, {}, True),
+        ("/echo/671/njlomk4j/xhr?t=1798951268979", None, {}, True),
+        ("/catalogue/xhr?page=2", None, {}, False),
+        ("/push/connect", b'[{"id":"3","channel":"/meta/connect","connectionType":"long-polling"}]', {}, True),
+        ("/faye", b"message=%5B%7B%22channel%22%3A%22%2Fmeta%2Fconnect%22%7D%5D", {}, True),
+        ("/faye", b'[{"channel":"/meta/subscribe"}]', {}, False),
+        ("/message-bus/6f1c0a4e9b2d4c7f8a3e5d1b0c9f7a2e/poll?dlp=t", b"/news=-1", {}, True),
+    ],
+)
+def test_long_polls_of_known_kinds(url, body, headers, is_channel):
+    polls, asked = Polls(), PageRequest.of(url, body, headers)
+    polls.add(asked)
+    assert asked.is_channel == is_channel
+    assert polls.has_url(url) or not is_channel
+
+
 def test_a_page_is_waited_for_until_it_has_its_content_and_no_longer(serve, crawl):
     text, over, asked = "<p>The reef has many fish.</p>" * 12, threading.Event(), Counter()
 
@@ -240,29 +305,39 @@ def test_a_page_is_waited_for_until_it_has_its_content_and_no_longer(serve, craw
     def answer(hit):
         asked[hit.path] += 1
         if hit.path.startswith("/job"):
-            return json.dumps({"html": f"{text}<p>Done</p>"} if asked[hit.path] > 10 else {"s": 0})
+            unready = {} if hit.path in ("/job/spins", "/job/short") else {"s": 0}
+            return json.dumps({"html": f"{text}<p>Done</p>"} if asked[hit.path] > 10 else unready)
         return over.wait(100) and None if hit.path.startswith("/io") else pages.get(hit.path)
 
     fills = polling("document.body.innerHTML = html")
     starts = {
         "/shell": f"<p>Riff wird erstellt</p>{fills}",
         "/spins": f"{text}<i class=spinner></i>{fills}",
+        "/short": f"{text}{fills}",
         "/leaves": polling('location = "/result"'),
-        "/streams": '<p>reef</p><script>new EventSource("/events")</script>',
+        "/streams": '<p>reef</p><script>const events = new EventSource("/events");'
+        "events.onmessage = alert; events.onerror = () => events.onmessage = null</script>",
+        "/socket": """<p>reef</p><p>Done</p><script>new WebSocket("/presence").onclose = () => {};
+          new WebSocket("/", "vite-hmr").addEventListener("message", alert)</script>""",
+        "/live": """<p>reef</p><i class=spinner></i><ul></ul><p>Done</p><script>setInterval(async () =>
+          document.querySelector("ul").innerHTML = await (await fetch("/fish")).text(), 250)</script>""",
         "/holds": f'{text}<script>fetch("/io?transport=polling")</script><p>Done</p>',
-        "/beats": '<p>reef</p><p>Done</p><script>setInterval(() => fetch("/beat"), 1000)</script>',
+        "/beats": '<p>reef</p><p>Done</p><script>setInterval(() => fetch("/unread"), 1000)</script>',
         "/adorned": f"""{text}<img class=loading><progress value=3 max=9></progress><p class=spinach>Leaves</p>
           <div class=ad-slot><i class=spinner aria-busy=true></i></div><i class=spinner style=visibility:hidden></i>
-          <script>setInterval(() => fetch("/unread"), 1000)</script><p>Done</p>""",
+          <script>setInterval(async () => (await fetch("/unread")).json(), 1000)</script><p>Done</p>""",
     }
-    pages = starts | {"/result": f"{text}<p>Done</p>", "/beat": "ok", "/unread": '{"unread": 0}'}
+    pages = starts | {"/result": f"{text}<p>Done</p>", "/fish": FISH, "/unread": '{"unread": 0}'}
     site = serve(answer)
     settings = {"RENDER_WAIT": 0.4, "RENDER_PAGES": 5, "CONCURRENT_REQUESTS_PER_DOMAIN": 8}
     urls = " ".join(site.url + path for path in starts)
     run = crawl("RelevanceSpider", start_urls=urls, keywords="reef", render=1, settings=settings)
     over.set()
     done = {item["url"].removeprefix(site.url) for item in run.items() if "<p>Done</p>" in item["raw_content"]}
-    assert done == {"/shell", "/spins", "/result", "/holds", "/beats", "/adorned"}, run.output
+    assert done == {"/shell", "/spins", "/short", "/result", "/holds", "/beats", "/adorned", "/socket", "/live"}, (
+        run.output
+    )
+    assert f"{site.url}/live was read in spite of its spinner" in run.output
     failed = {row["url"].removeprefix(site.url): row["reason"] for row in run.failed()}
     assert set(failed) == {"/streams"}
     assert "event stream" in failed["/streams"]
@@ -282,7 +357,7 @@ def test_how_long_an_unanswered_request_is_waited_for():
 
     def given(url, accept="", sent_at=0, is_needed=False):
         """In seconds, on a page whose time is up after 30."""
-        request = OpenRequest(url, PageRequest.of(url, accept=accept), is_needed, sent_at)
+        request = OpenRequest(url, PageRequest.of(url, headers={"accept": accept}), is_needed, sent_at)
         return next((now for now in range(60) if long_polls.is_overdue(request, now, is_time_up=now == 30)), None)
 
     assert [given("/data"), given("/data", sent_at=None), given("/data", is_needed=True)] == [30, None, None]

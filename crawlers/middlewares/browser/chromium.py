@@ -97,7 +97,9 @@ class Chromium:
         await tab.report()
         if tab.traffic.left_for:
             return Response(document.url, status=302, headers={"Location": tab.traffic.left_for}, request=request)
-        if tab.still_polls and (host := host_of(document.url)) not in self._polling_hosts:
+        if tab.still_spins:
+            self._services.life.say(f"{document.url} was read in spite of its spinner, since it shows what it polls.")
+        elif tab.still_polls and (host := host_of(document.url)) not in self._polling_hosts:
             self._polling_hosts.add(host)
             self._services.life.say(
                 f"{document.url} looked complete, and was read while it still polled. "

@@ -28,32 +28,66 @@
     note(target, values, result);
     return result;
   }});
+  const onUse = (owner, name, accessor, note) => {
+    const property = Object.getOwnPropertyDescriptor(owner, name);
+    if (!property) return;
+    after(property, property[accessor] ? accessor : "value", note);
+    Object.defineProperty(owner, name, property);
+  };
   const watch = (promise, url) => {
     const close = () => open.delete(promise);
     open.set(promise, url);
     then.call(promise, close, close);
   };
-  after(window, "fetch", (_, [request], result) => watch(result, absolute(request?.url ?? request)));
+  // A response that the page never looks at, not even at its status, brings it no content.
+  const answered = new Set(), read = new Set(), pathOf = url => url.split(/[?#]/)[0];
+  const noteReading = (owner, names, address) => {
+    for (const name of names.split(" ")) onUse(owner, name, "get", target => read.add(pathOf(address(target))));
+  };
+  after(window, "fetch", (_, [request], result) => {
+    const url = absolute(request?.url ?? request);
+    watch(result, url);
+    then.call(result, () => answered.add(pathOf(url)), () => {});
+  });
   // A response with no URL was made by the page, perhaps from a stream that never ends.
   for (const name of ["text", "json", "arrayBuffer", "blob"]) {
     after(Response.prototype, name, (response, _, result) => response?.url && watch(result, response.url));
   }
   // Opening a request again ends it with no event, and a handler may send it again before `loadend`. So its state is read.
   const opened = new WeakMap(), sent = new Set();
-  after(XMLHttpRequest.prototype, "send", request => sent.add(request));
   XMLHttpRequest.prototype.open = new Proxy(XMLHttpRequest.prototype.open, {apply(method, request, values) {
     sent.delete(request);
     opened.set(request, absolute(values[1]));
     return Reflect.apply(method, request, values);
   }});
+  after(XMLHttpRequest.prototype, "send", request => {
+    const url = opened.get(request) ?? "";
+    sent.add(request);
+    request.addEventListener("load", () => answered.add(pathOf(url)), {once: true});
+  });
+  noteReading(Response.prototype, "ok status statusText headers body clone text json arrayBuffer blob bytes formData",
+    response => response.url);
+  noteReading(XMLHttpRequest.prototype, "status statusText response responseText responseXML getResponseHeader "
+    + "getAllResponseHeaders", request => opened.get(request) ?? "");
   function requests() {
     for (const request of sent) if ([request.UNSENT, request.DONE].includes(request.readyState)) sent.delete(request);
     return [...open.values(), ...[...sent].map(request => opened.get(request) ?? "")];
   }
 
+  // A stream fails here and never opens, so a page that listens for its opening may be about to listen for messages.
+  // That of a development server only says when to reload.
   let hasStream = false;
+  const RELOADS = /\b(vite-hmr|vite-ping|livereload)\b/, reloaders = new WeakSet();
+  const hear = stream => { hasStream ||= !reloaders.has(stream); };
   for (const name of ["WebSocket", "EventSource"]) {
-    window[name] = new Proxy(window[name], {construct(...values) { hasStream = true; return Reflect.construct(...values); }});
+    const kind = window[name].prototype;
+    for (const handler of ["onopen", "onmessage"]) onUse(kind, handler, "set", hear);
+    after(kind, "addEventListener", (stream, [event]) => ["error", "close"].includes(event) || hear(stream));
+    window[name] = new Proxy(window[name], {construct(target, values, subclass) {
+      const stream = Reflect.construct(target, values, subclass);
+      if (RELOADS.test(`${values[0]} ${values[1]}`)) reloaders.add(stream);
+      return stream;
+    }});
   }
 
   // A busy browser gives an observer the entries of several frames at once, and many pages read only the first.
@@ -186,9 +220,13 @@
 
   // What the page shows outside its menus. Style sheets are not loaded, so a spinner may be one that nobody would see.
   function look() {
-    let letters = 0, isBusy = false, hasSpinner = false, hasBar = false;
+    let letters = 0, text = "", isBusy = false, hasSpinner = false, hasBar = false;
     const visit = (node, weight) => {
-      if (node instanceof Text) letters += weight * node.data.replace(/\s+/g, " ").trim().length;
+      if (node instanceof Text) {
+        const words = node.data.replace(/\s+/g, " ").trim();
+        letters += weight * words.length;
+        if (letters < PLENTY) text += ` ${words}`;
+      }
       if (!(node instanceof Element) || node.matches(AROUND)) return;
       const style = getComputedStyle(node), names = node.getAttribute("class") || "", before = letters;
       const signs = [isBusy, hasSpinner, hasBar];
@@ -208,10 +246,13 @@
     visit(mains.length == 1 ? mains[0] : document.body, 1);
     return {
       is_bare: letters < ENOUGH,
+      is_short: letters < PLENTY,
       is_busy: isBusy || (hasSpinner && letters < PLENTY),
       has_spinner: isBusy || hasSpinner || hasBar,
       has_stream: hasStream,
+      text: isBusy || letters >= PLENTY ? "" : text,
       requests: requests(),
+      unread: [...answered].filter(path => !read.has(path)),
       timers: [...[...waiting.values()].map(([, delay]) => delay), ...later.values()].map(delay => delay / 1000 || 0),
     };
   }

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from http import HTTPStatus
 from typing import NamedTuple, Self
 
@@ -10,22 +11,19 @@ REPEATS = 3
 
 _CACHE_BUSTER = re.compile(r"\b(?:0\.\d{8,}|1\d{9}|1\d{12})\b")
 _FIGURES = re.compile(rb"\d+")
-_NOT_READY = re.compile(
+NOT_READY = re.compile(
     rb"\b(?:busy|pending|queued|running|processing|loading|waiting|started|(?:in.?)?progress|not.?ready)\b"
     rb"|(?:ready|done|finished|completed?)\W{1,3}false",
     re.IGNORECASE,
 )
 _LONGEST_STATUS = 1000
-_RECEIPT = re.compile(
-    rb'\s*(?:"?(?:ok|success|pong|true|1)"?|\{\s*(?:"(?:ok|success|status|result)"\s*:\s*(?:true|1|"ok"|"success")\s*)?\})?\s*'
-    rb"|GIF8.*",
-    re.IGNORECASE | re.DOTALL,
-)
-"""A response that only says that the request has arrived."""
 _CHANNEL = re.compile(
-    r"[?&]transport=(?:polling|longPolling)\b|/(?:xhr|xhr_send|xhr_streaming|cometd/connect|message-bus/\w+/poll)(?:\?|$)"
+    r"[?&]transport=(?:polling|longPolling)\b"  # Socket.IO, and SignalR before ASP.NET Core
+    r"|/\d{3}/\w{8,}/xhr(?:_send|_streaming)?(?:\?|$)"  # SockJS, after its server and session
+    r"|/message-bus/\w+/poll(?:\?|$)"
 )
-"""The long polls of Socket.IO, SignalR, SockJS, CometD and MessageBus."""
+_BAYEUX = re.compile(rb'"channel"\s*:\s*"/meta/connect"|%22channel%22%3A%22%2Fmeta%2Fconnect%22')
+"""CometD and Faye, which may have any address."""
 _GREETINGS = 8
 """A channel's first responses, which may open the session and bring the page's content."""
 
@@ -38,12 +36,24 @@ class PageRequest(NamedTuple):
     is_channel: bool = False
     """Whether its protocol is one by which a server pushes messages."""
 
+    @property
+    def path(self) -> str:
+        """The URL without its query."""
+        return self.url.partition("?")[0]
+
     @classmethod
-    def of(cls, url: str, body: bytes | None = None, accept: str = "") -> Self:
-        if _CHANNEL.search(url):
+    def of(cls, url: str, body: bytes | None = None, headers: Mapping[str, str] | None = None) -> Self:
+        headers = headers or {}
+        is_signalr = "x-signalr-user-agent" in headers and "/negotiate" not in url
+        if is_signalr or _CHANNEL.search(url) or (body and _BAYEUX.search(body)):
             return cls(url.partition("?")[0], "", is_channel=True)
         url, text = (_CACHE_BUSTER.sub("", part) for part in (url.partition("#")[0], (body or b"").decode("latin-1")))
-        return cls(url, text, is_channel=accept == "text/event-stream" and not body)
+        return cls(url, text, is_channel=headers.get("accept") == "text/event-stream" and not body)
+
+
+def digest_of(body: bytes) -> int:
+    """The same for responses that differ only in their figures."""
+    return hash(_FIGURES.sub(b"", body))
 
 
 class Polls:
@@ -52,7 +62,6 @@ class Polls:
         self._repeats: Counter[PageRequest] = Counter()
         self._polls: set[PageRequest] = set()
         self._messages = 0
-        self._heartbeats: set[str] = set()
 
     def __contains__(self, asked: PageRequest) -> bool:
         return asked in self._polls
@@ -64,11 +73,8 @@ class Polls:
         self._polls.add(asked)
 
     def has_url(self, url: str) -> bool:
-        return PageRequest.of(url).url in {poll.url for poll in self._polls}
-
-    def is_heartbeat(self, url: str) -> bool:
-        """Whether the last response from there, whatever the query, had nothing that a page could show."""
-        return url.partition("?")[0] in self._heartbeats
+        asked = PageRequest.of(url)
+        return any(poll.url == asked.url or (poll.is_channel and poll.url == asked.path) for poll in self._polls)
 
     def note(self, asked: PageRequest, body: bytes, status: int = 200) -> None:
         """A request that is told that its content is not ready does end, and must be waited for."""
@@ -77,10 +83,8 @@ class Polls:
             if self._messages >= _GREETINGS:
                 self._polls.add(asked)
             return
-        is_receipt = status != HTTPStatus.ACCEPTED and len(body) <= _LONGEST_STATUS and _RECEIPT.fullmatch(body)
-        (self._heartbeats.add if is_receipt else self._heartbeats.discard)(asked.url.partition("?")[0])
-        digest = hash(_FIGURES.sub(b"", body))
-        is_unready = status == HTTPStatus.ACCEPTED or (len(body) <= _LONGEST_STATUS and _NOT_READY.search(body))
+        digest = digest_of(body)
+        is_unready = status == HTTPStatus.ACCEPTED or (len(body) <= _LONGEST_STATUS and NOT_READY.search(body))
         if is_unready or self._responses.get(asked) != digest:
             self._responses[asked], self._repeats[asked] = digest, 0
             self._polls.discard(asked)

@@ -4,7 +4,6 @@ import asyncio
 from contextlib import suppress
 from importlib.resources import files
 from time import monotonic
-from typing import NamedTuple
 
 from playwright.async_api import Error as BrowserError
 from playwright.async_api import Page
@@ -14,9 +13,9 @@ from scrapy.settings import BaseSettings
 from crawlers.core.services import Services
 from crawlers.middlewares.browser.deadline import Deadline
 from crawlers.middlewares.browser.long_polls import LongPolls
+from crawlers.middlewares.browser.look import Look
 from crawlers.middlewares.browser.resources import Resources
-from crawlers.middlewares.browser.traffic import MAX_REQUESTS, Traffic
-from crawlers.outputs import Missed
+from crawlers.middlewares.browser.traffic import Traffic
 from crawlers.web.urls import origin_of
 
 MAX_ROUNDS = 100
@@ -35,18 +34,6 @@ _PARSED = """document.readyState != "loading"
 _HELPERS = files(__package__).joinpath("page.js").read_text("utf-8")
 
 
-class Look(NamedTuple):
-    is_bare: bool
-    """Whether the page has next to no text outside its menus."""
-    is_busy: bool
-    has_spinner: bool
-    """Also one amid plenty of text, or a progress bar with a value, which say little."""
-    has_stream: bool
-    requests: list[str]
-    timers: list[float]
-    """Their lengths in seconds, with those of intervals."""
-
-
 class Tab:
     def __init__(
         self,
@@ -57,14 +44,17 @@ class Tab:
         document: TextResponse,
     ) -> None:
         self._committer, self._sessions = services.committer, services.policy.sessions
-        self._long_polls, self._document = long_polls, document
+        self._document = document
         self._timeout = settings.getfloat("RENDER_TIMEOUT")
         self._timer_wait = settings.getfloat("RENDER_WAIT")
         self.deadline = Deadline(self._timeout)
-        self.traffic = Traffic(services, resources, document, self.deadline)
+        self._patience = PATIENCE * self._timer_wait
+        self.traffic = Traffic(services, resources, long_polls, document, self.deadline, patience=self._patience)
         self._has_list = self._has_given_up = False
         self.still_polls = False
         """Whether the page was taken for complete though it had not stopped asking."""
+        self.still_spins = False
+        """Whether it was taken for complete in spite of a spinner, since it shows what it polls."""
         self.is_unfinished = False
         """Whether a limit ended the waiting, scrolling or pressing."""
 
@@ -92,26 +82,22 @@ class Tab:
         if not is_settled:
             self.is_unfinished = True
             self.traffic.note_partial(f"it was still busy after {self._timeout:g} s (RENDER_TIMEOUT)")
-        self.traffic.missed += [
-            Missed(url, "not loaded for rendering: no response in time") for url in self.traffic.awaited()
-        ]
         self.is_unfinished |= self._has_given_up
-        await self.traffic.cancel_loads()
+        await self.traffic.finish()
         await page.evaluate(_PARSED)  # A script that never came may have held up the parser.
         return str(await page.evaluate("__forage.html()"))
 
     async def _explore(self, page: Page, button: str | None, label: str | None) -> None:
-        self.traffic.is_exploring = True
         await page.evaluate("__forage.growth()")
         rounds = in_vain = only_links = 0
         has_ticker = False
         limit = f"it still grew after {MAX_ROUNDS} rounds of scrolling or pressing"
         for _ in range(MAX_ROUNDS):
             started, responses = monotonic(), self.traffic.responses
-            self.traffic.polls.prompt()
+            self.traffic.note_prompt()
             await page.evaluate("__forage.scroll()")
             is_pressed = bool(button) and await page.evaluate("it => __forage.press(it)", [button, label])
-            self.traffic.active_at = monotonic()
+            self.traffic.note_activity()
             is_settled = await self._settle(page, is_patient=in_vain > 0 or not rounds)
             has_links, is_larger, has_moved = await page.evaluate("__forage.growth()")
             if has_links and not (is_larger or has_moved or is_pressed or self.traffic.responses > responses):
@@ -123,8 +109,8 @@ class Tab:
                 in_vain += 1
                 if is_settled and (is_pressed or rounds) and in_vain < 2:  # a busy browser can miss one round
                     continue
-                if not (rounds and self.traffic.awaited()):
-                    self.is_unfinished = self.traffic.requests > MAX_REQUESTS
+                if not (rounds and self.traffic.is_waiting):
+                    self.is_unfinished = self.traffic.has_asked_too_much
                     return
             rounds, in_vain = rounds + 1, 0
             self._has_list |= has_links
@@ -145,63 +131,59 @@ class Tab:
 
     async def _wait_for_content(self, page: Page, *, may_leave: bool) -> bool:
         """Whether a settled page lacked its content, and has got it since. One that still waits for it is reported."""
-        patience, has_waited = PATIENCE * self._timer_wait, False
+        has_waited = False
         while not self.traffic.has_ended:
             look = Look(**await page.evaluate("__forage.look()"))
-            timers = [length for length in look.timers if length <= patience]
-            if not self._lacks_content(look):
-                self.still_polls = bool(self.traffic.polls and (look.requests or look.timers))
-                return has_waited
-            if self.traffic.late_target and may_leave:
-                self.traffic.left_for = self.traffic.late_target
+            lacks_content = self._lacks_content(look)
+            if lacks_content and may_leave and self.traffic.leave_late():
                 break
-            urls = [*look.requests, *(each.asked.url for each in self.traffic.pending.values())]
-            is_asking = not all(map(self.traffic.polls.is_heartbeat, urls))
-            idle = 0 if is_asking else monotonic() - self.traffic.answered_at
-            if idle < (max(timers) + self._timer_wait if timers else QUIET):
+            timers = [length for length in look.timers if length <= self._patience]
+            pause = max(timers) + self._timer_wait if timers else QUIET
+            if (lacks_content or look.is_short) and self.traffic.not_asking_for(
+                look, lacks_content=lacks_content
+            ) < pause:
                 if self.deadline.left > 0:
                     has_waited = True
                     await asyncio.sleep(0.2)
                     continue
                 cause = f"it still seemed to wait for its content after {self._timeout:g} s (RENDER_TIMEOUT)"
-            elif self.traffic.is_kept:
-                cause = "it has next to no content, and was kept from reloading or leaving"
-            elif look.has_stream:
-                cause = "it seems to wait for its content from a WebSocket or an event stream"
-            elif self.traffic.has_asked and any(patience < length <= self._timeout for length in look.timers):
-                cause = f"it seems to wait for its content on a timer of more than {patience:g} s; raise RENDER_WAIT"
-            else:
-                self.still_polls = bool(self.traffic.polls and look.timers)
+            elif not (lacks_content and (cause := self._why_no_content(look))):
+                self.still_polls = self.traffic.has_polls and bool(look.requests or look.timers)
+                self.still_spins = look.is_busy and self.traffic.has_shown_poll(look)
                 return has_waited
             self.is_unfinished = True
             self.traffic.note_partial(cause)
             break
         return False
 
+    def _why_no_content(self, look: Look) -> str:
+        """What a page that has stopped asking may still be waiting for. Empty if it has all that it will get."""
+        if self.traffic.is_kept:
+            return "it has next to no content, and was kept from reloading or leaving"
+        if look.has_stream:
+            return "it seems to wait for its content from a WebSocket or an event stream"
+        has_long_timer = any(self._patience < length <= self._timeout for length in look.timers)
+        if has_long_timer and self.traffic.has_asked_for_content(look):
+            return f"it seems to wait for its content on a timer of more than {self._patience:g} s; raise RENDER_WAIT"
+        return ""
+
     async def _give_up_long_polls(self, page: Page, *, is_time_up: bool = False) -> bool:
-        """If the page has its content. They are cancelled, since each takes up one of the host's few connections."""
-        traffic, now = self.traffic, monotonic()
-        sent = {
-            load: each for load, each in traffic.pending.items() if each.sent_at and each.asked not in traffic.polls
-        }
-        if not (sent and all(self._long_polls.is_overdue(each, now, is_time_up=is_time_up) for each in sent.values())):
+        """If the page has its content."""
+        if not (overdue := self.traffic.overdue(is_time_up=is_time_up)):
             return False
         seconds = self.deadline.left + min(_LOOKING, self._timeout / 2)
         try:
             look = Look(**await asyncio.wait_for(page.evaluate("__forage.look()"), seconds))
         except TimeoutError:
             return False
-        if self._lacks_content(look) or (look.has_spinner and not all(each.asked.is_channel for each in sent.values())):
+        if self._lacks_content(look) or (look.has_spinner and not all(each.asked.is_channel for each in overdue)):
             await asyncio.sleep(QUIET)
             return False
-        for load, request in sent.items():
-            if load.cancel():
-                self._long_polls.give_up(request)
-                traffic.polls.add(request.asked)
-                if not request.asked.is_channel:
-                    reason = f"{request.url} was taken for a long poll; raise RENDER_TIMEOUT if it is only slow"
-                    traffic.note_partial(reason)
-                    self._has_given_up = True
+        for request in overdue:
+            if self.traffic.give_up(request) and not request.asked.is_channel:
+                reason = f"{request.url} was taken for a long poll; raise RENDER_TIMEOUT if it is only slow"
+                self.traffic.note_partial(reason)
+                self._has_given_up = True
         return True
 
     async def _settle(self, page: Page, *, is_patient: bool = True) -> bool:
@@ -212,12 +194,10 @@ class Tab:
         while self.deadline.left > 0 and not self.traffic.has_ended:
             await asyncio.sleep(0.05)
             await self._give_up_long_polls(page)
-            if self.traffic.awaited() or monotonic() - self.traffic.active_at < QUIET:
+            if self.traffic.quiet_for() < QUIET:
                 continue
             loaded, timers, open_requests = await page.evaluate("it => __forage.state(it)", is_patient)
-            if not all(map(self.traffic.polls.has_url, open_requests)):
-                self.traffic.active_at = monotonic()
-            idle = 0 if self.traffic.awaited() else monotonic() - self.traffic.active_at
+            idle = self.traffic.quiet_for(open_requests)
             if loaded and idle >= (max(QUIET, self._timer_wait) if timers else QUIET):
                 if timers:
                     await page.evaluate("__forage.rested()")
@@ -226,7 +206,5 @@ class Tab:
 
     async def report(self) -> None:
         """Raises what spoilt the page. What it only had to do without goes to `failed.csv`."""
-        if self.traffic.error:
-            raise self.traffic.error
-        if self.traffic.missed:
-            await self._committer.commit(self.traffic.missed)
+        if missed := self.traffic.missed():
+            await self._committer.commit(missed)

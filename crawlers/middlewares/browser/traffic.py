@@ -4,6 +4,7 @@ import asyncio
 import codecs
 import re
 from base64 import b64decode
+from collections.abc import Sequence
 from contextlib import suppress
 from time import monotonic
 
@@ -15,9 +16,11 @@ from crawlers.core.interruptions import Transient
 from crawlers.core.services import Services
 from crawlers.errors import Unusable
 from crawlers.middlewares.browser.deadline import Deadline
-from crawlers.middlewares.browser.long_polls import OpenRequest
+from crawlers.middlewares.browser.long_polls import LongPolls, OpenRequest
+from crawlers.middlewares.browser.look import Look
 from crawlers.middlewares.browser.polls import PageRequest, Polls
 from crawlers.middlewares.browser.resources import Resource, Resources, headers_for_browser
+from crawlers.middlewares.browser.responses import LatestResponses
 from crawlers.outputs import Missed
 from crawlers.web.urls import host_of, origin_of, resolve
 
@@ -41,43 +44,116 @@ _KNOWN_TO_BOTH = re.compile(r"cp125\d|cp866|koi8-[ru]|iso8859-\d+|gb18030")
 
 
 class Traffic:
-    def __init__(self, services: Services, resources: Resources, document: TextResponse, deadline: Deadline) -> None:
+    """Its public fields are only to be read."""
+
+    def __init__(
+        self,
+        services: Services,
+        resources: Resources,
+        long_polls: LongPolls,
+        document: TextResponse,
+        deadline: Deadline,
+        *,
+        patience: float,
+    ) -> None:
         self._hosts, self._resources, self._document, self._deadline = services.hosts, resources, document, deadline
+        self._long_polls, self._polls, self._latest = long_polls, Polls(), LatestResponses(patience)
+        self._pending: dict[asyncio.Task[Resource], OpenRequest] = {}
         self._closed = asyncio.Event()
-        self._is_shown = self._is_over = False
-        self.pending: dict[asyncio.Task[Resource], OpenRequest] = {}
-        self.polls = Polls()
-        self.requests = self.responses = 0
-        self.active_at = self.answered_at = monotonic()
-        """The last response that was not to a poll, and the last that was not to a heartbeat."""
-        self.is_exploring = self.has_asked = self.is_kept = False
-        self.error: Exception | None = None
-        self.missed: list[Missed] = []
+        self._is_shown = self._is_exploring = self._is_over = False
+        self._requests = 0
+        self._active_at = monotonic()
+        self._scripted_at = monotonic()
+        """When the document or the last script came."""
+        self._error: Exception | None = None
+        self._missed: list[Missed] = []
+        self._late_target: str | None = None
+        self.responses = 0
+        """How many were not to polls."""
+        self.is_kept = False
+        """Whether the page tried to reload or leave."""
         self.left_for: str | None = None
         """Where the page's script or meta refresh sent the browser."""
-        self.late_target: str | None = None
-        """Where it would have, once scrolling had begun."""
 
     @property
     def has_ended(self) -> bool:
-        return bool(self.left_for or self.error)
+        return bool(self.left_for or self._error)
 
-    def awaited(self) -> list[str]:
-        return [request.url for request in self.pending.values() if request.asked not in self.polls]
+    @property
+    def has_polls(self) -> bool:
+        return bool(self._polls)
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether a request that is no poll has no response yet."""
+        return bool(self._awaited())
+
+    @property
+    def has_asked_too_much(self) -> bool:
+        return self._requests > MAX_REQUESTS
+
+    def quiet_for(self, open_urls: Sequence[str] = ()) -> float:
+        """Seconds with no request but polls. The page knows of some open requests that have not yet come here."""
+        if not all(map(self._polls.has_url, open_urls)):
+            self.note_activity()
+        return 0 if self.is_waiting else monotonic() - self._active_at
+
+    def not_asking_for(self, look: Look, *, lacks_content: bool) -> float:
+        """Seconds since the page seemed to ask for its content. One that has some does so only if it gets no data."""
+        now, urls = monotonic(), [*look.requests, *(each.asked.url for each in self._pending.values())]
+        if lacks_content:
+            return now - max(self._scripted_at, self._latest.asked_for_content_at(look, urls, now))
+        return now - self._latest.got_no_data_at(look, urls, now)
+
+    def has_asked_for_content(self, look: Look) -> bool:
+        return self._latest.asked_for_content_at(look, (), monotonic()) > 0
+
+    def has_shown_poll(self, look: Look) -> bool:
+        return self._latest.has_shown_poll(look)
+
+    def note_activity(self) -> None:
+        self._active_at = monotonic()
+
+    def note_prompt(self) -> None:
+        """The page is about to be scrolled or pressed."""
+        self._is_exploring = True
+        self._polls.prompt()
 
     def note_partial(self, cause: str) -> None:
-        self.missed.append(Missed(self._document.url, f"rendered in part: {cause}"))
+        self._missed.append(Missed(self._document.url, f"rendered in part: {cause}"))
+
+    def leave_late(self) -> bool:
+        """Lets the page go where it wanted to once scrolling had begun. Whether there is such a place."""
+        self.left_for = self.left_for or self._late_target
+        return bool(self.left_for)
+
+    def overdue(self, *, is_time_up: bool) -> list[OpenRequest]:
+        """The requests that the page is waiting for, if all of them may be long polls."""
+        now, sent = monotonic(), [each for each in self._awaited() if each.sent_at]
+        return sent if all(self._long_polls.is_overdue(each, now, is_time_up=is_time_up) for each in sent) else []
+
+    def give_up(self, request: OpenRequest) -> bool:
+        """Whether it was still open. It is cancelled, since it takes up one of the host's few connections."""
+        if not any(load.cancel() for load, each in self._pending.items() if each is request):
+            return False
+        self._long_polls.give_up(request)
+        self._polls.add(request.asked)
+        return True
+
+    async def finish(self) -> None:
+        """The page is about to be read, without the responses that have not come."""
+        self._missed += [Missed(each.url, "not loaded for rendering: no response in time") for each in self._awaited()]
+        await self._cancel_loads()
 
     async def close(self) -> None:
         self._closed.set()
-        await self.cancel_loads()
+        await self._cancel_loads()
 
-    async def cancel_loads(self) -> None:
-        self._is_over = True
-        pending = list(self.pending)
-        for load in pending:
-            load.cancel()
-        await asyncio.gather(*pending, return_exceptions=True)
+    def missed(self) -> list[Missed]:
+        """What the page had to do without. Raises what spoilt it."""
+        if self._error:
+            raise self._error
+        return self._missed
 
     async def answer(self, route: Route) -> None:
         request = route.request
@@ -95,20 +171,30 @@ class Traffic:
             else:
                 await route.abort()
 
+    def _awaited(self) -> list[OpenRequest]:
+        return [request for request in self._pending.values() if request.asked not in self._polls]
+
+    async def _cancel_loads(self) -> None:
+        self._is_over = True
+        pending = list(self._pending)
+        for load in pending:
+            load.cancel()
+        await asyncio.gather(*pending, return_exceptions=True)
+
     async def _navigate(self, route: Route) -> None:
         if not self._is_shown:
             self._is_shown = True
-            self.active_at = self.answered_at = monotonic()
+            self._active_at = self._scripted_at = monotonic()
             self._deadline.restart()
             charset, body = _encoded(self._document)
             headers = headers_for_browser(self._document) | {"content-type": f"text/html; charset={charset}"}
             headers.pop("content-disposition", None)
             await route.fulfill(headers=headers, body=body)
             return
-        target, is_late = resolve(route.request.url), self._is_over or self.is_exploring
+        target, is_late = resolve(route.request.url), self._is_over or self._is_exploring
         if route.request.method == "GET" and target != resolve(self._document.url):
             if is_late:
-                self.late_target = resolve(route.request.url, routes=True)
+                self._late_target = resolve(route.request.url, routes=True)
             else:
                 self.left_for = resolve(route.request.url, routes=True)
         self.is_kept = True
@@ -117,38 +203,37 @@ class Traffic:
     async def _load(self, route: Route) -> Resource | None:
         request, url = route.request, resolve(route.request.url)
         headers = await request.all_headers()
-        self.requests += 1
-        if self.requests == MAX_REQUESTS + 1:
+        self._requests += 1
+        if self._requests == MAX_REQUESTS + 1:
             self.note_partial(f"more than {MAX_REQUESTS} requests")
-        if url is None or self._is_over or self.requests > MAX_REQUESTS:
+        if url is None or self._is_over or self._requests > MAX_REQUESTS:
             return None
         is_script = request.resource_type == "script"
         body, page = request.post_data_buffer, self._document.url
-        asked = PageRequest.of(request.url, body, headers.get("accept", ""))
-        opened = OpenRequest(url, asked, is_needed=is_script or self.is_exploring)
+        asked = PageRequest.of(request.url, body, headers)
+        opened = OpenRequest(url, asked, is_needed=is_script or self._is_exploring)
         load = asyncio.create_task(
             self._resources.script(url, headers, page)
             if is_script
             else self._resources.load(url, request.method, headers, body, page, opened.note_sending)
         )
-        self.pending[load] = opened
+        self._pending[load] = opened
         host = self._hosts[host_of(url)]
         self._deadline.extend(max(host.delay, host.asked_delay))  # Our own politeness is not the page's slowness.
         await asyncio.wait([load])
-        del self.pending[load]
+        del self._pending[load]
         if load.cancelled():
             if opened.is_given_up:  # Told of a failure, the page would ask again or show an error.
                 await self._closed.wait()
             return None
-        if load.exception():
-            self.polls.note(asked, b"")
-        else:
-            self.polls.note(asked, load.result().body, load.result().status)
-        if not self.polls.is_heartbeat(request.url):
-            self.answered_at = monotonic()
-            self.has_asked |= not is_script
-        if asked not in self.polls:
-            self.active_at = monotonic()
+        response = None if load.exception() else load.result()
+        self._polls.note(asked, *((response.body, response.status) if response else (b"", 200)))
+        if not is_script:
+            self._latest.note(asked, response.body if response else None, monotonic())
+        elif response:
+            self._scripted_at = monotonic()
+        if asked not in self._polls:
+            self.note_activity()
             self.responses += 1
         try:
             resource = load.result()
@@ -163,11 +248,11 @@ class Traffic:
     def _note(self, url: str, error: Exception) -> None:
         is_own = origin_of(url) == origin_of(self._document.url)
         if not isinstance(error, Unusable):  # The budget is spent, or the crawl is stopping.
-            self.error = error
+            self._error = error
         elif is_own and isinstance(error, Transient):
-            self.error = self.error or Unusable(f"not rendered: {url}: {error}", retryable=True)
+            self._error = self._error or Unusable(f"not rendered: {url}: {error}", retryable=True)
         else:
-            self.missed.append(Missed(url, f"not loaded for rendering: {error}"))
+            self._missed.append(Missed(url, f"not loaded for rendering: {error}"))
 
 
 def _encoded(document: TextResponse) -> tuple[str, bytes]:
