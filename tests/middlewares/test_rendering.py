@@ -343,6 +343,25 @@ def test_a_page_is_waited_for_until_it_has_its_content_and_no_longer(serve, craw
     assert "event stream" in failed["/streams"]
 
 
+def test_a_request_that_starts_as_a_complete_page_is_read_does_not_fail(serve, crawl):
+    """A timer may fire at any moment. Here the last look at the page stands in for it."""
+    over = threading.Event()
+    page = (
+        """<p>The reef has many fish.</p>""" * 12
+        + """<script>const style = getComputedStyle;
+      getComputedStyle = node => {
+        getComputedStyle = style;
+        fetch("/unread").catch(() => document.body.innerHTML = "The reef is offline.");
+        for (const end = Date.now() + 300; Date.now() < end;);
+        return style(node);
+      }</script>"""
+    )
+    site = serve({"/": page, "/unread": lambda hit: over.wait(100) and None})
+    run = crawl("RelevanceSpider", start_urls=site.url, keywords="reef", render=1)
+    over.set()
+    assert (["many fish" in item["raw_content"] for item in run.items()], run.failed()) == ([True], []), run.output
+
+
 def test_each_page_that_did_without_a_long_poll_is_named(serve, crawl):
     over, page = threading.Event(), "<p>The reef has many fish.</p>" * 12 + '<script>fetch("/held")</script>'
     site = serve(lambda hit: over.wait(100) and None if hit.path == "/held" else f"{hit.path}{page}")

@@ -51,6 +51,8 @@ class Tab:
         self._patience = PATIENCE * self._timer_wait
         self.traffic = Traffic(services, resources, long_polls, document, self.deadline, patience=self._patience)
         self._has_list = self._has_given_up = False
+        self._is_at_rest = False
+        """Whether the latest wait ended in time. What the page asks for after that is not waited for, or missed."""
         self.still_polls = False
         """Whether the page was taken for complete though it had not stopped asking."""
         self.still_spins = False
@@ -83,8 +85,9 @@ class Tab:
             self.is_unfinished = True
             self.traffic.note_partial(f"it was still busy after {self._timeout:g} s (RENDER_TIMEOUT)")
         self.is_unfinished |= self._has_given_up
-        await self.traffic.finish()
-        await page.evaluate(_PARSED)  # A script that never came may have held up the parser.
+        if not self._is_at_rest:
+            await self.traffic.finish()
+            await page.evaluate(_PARSED)  # A script that never came may have held up the parser.
         return str(await page.evaluate("__forage.html()"))
 
     async def _explore(self, page: Page, button: str | None, label: str | None) -> None:
@@ -146,6 +149,7 @@ class Tab:
                     has_waited = True
                     await asyncio.sleep(0.2)
                     continue
+                self._is_at_rest = False
                 cause = f"it still seemed to wait for its content after {self._timeout:g} s (RENDER_TIMEOUT)"
             elif not (lacks_content and (cause := self._why_no_content(look))):
                 self.still_polls = self.traffic.has_polls and bool(look.requests or look.timers)
@@ -191,6 +195,7 @@ class Tab:
 
         Only a patient wait is held up by a timer that an earlier one gave up on.
         """
+        self._is_at_rest = False
         while self.deadline.left > 0 and not self.traffic.has_ended:
             await asyncio.sleep(0.05)
             await self._give_up_long_polls(page)
@@ -201,6 +206,7 @@ class Tab:
             if loaded and idle >= (max(QUIET, self._timer_wait) if timers else QUIET):
                 if timers:
                     await page.evaluate("__forage.rested()")
+                self._is_at_rest = True
                 return not self.traffic.has_ended
         return False
 
