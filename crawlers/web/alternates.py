@@ -18,11 +18,11 @@ class Alternates(NamedTuple):
 def alternates_of(page: Page) -> Alternates:
     if "hreflang" not in page.html:
         return Alternates("", {})
-    nodes = page.tree.css("a[hreflang][href], link[rel~=alternate i][hreflang][href]")[:_MOST]
+    nodes = page._shown.css("a[hreflang][href], link[rel~=alternate i][hreflang][href]")[:_MOST]
     pairs = ((resolve(node.attrs.get("href") or "", page.base_url), node.attrs.get("hreflang")) for node in nodes)
     others = {url: _primary(language) for url, language in pairs if url and _primary(language)}
     own = others.pop(page.url, "")
-    return Alternates(_primary(page.tree.root and page.tree.root.attrs.get("lang")) or own, others)
+    return Alternates(_primary(page.language) or own, others)
 
 
 def _primary(tag: object) -> str:

@@ -147,7 +147,7 @@ class SentLink(Link):
 
 
 def link_nodes(tree: LexborHTMLParser) -> list[LexborNode]:
-    return tree.css("a[href], area[href], frame[src], iframe[src], meta[http-equiv=refresh i]")
+    return tree.css("[href]:is(a, area), [src]:is(frame, iframe), meta[http-equiv=refresh i]")
 
 
 def find_links(
@@ -194,10 +194,10 @@ def _other_reference(node: LexborNode) -> str | None:
 @lru_cache(maxsize=16384)
 def _from_folder(reference: str, folder: str) -> _Target | None:
     """A reference that has a path resolves alike on all pages of a folder, so they share this cache."""
-    root = f"{origin_of(folder)}/"
-    if folder != root and reference.startswith(("/", "http://", "https://")):  # and these on all pages of a site
-        return _from_folder(reference, root)
-    if url := _plainly(reference, folder):
+    origin = origin_of(folder)
+    if reference.startswith(("/", "http://", "https://")) and folder != f"{origin}/":  # and these on a whole site
+        return _from_folder(reference, f"{origin}/")
+    if url := _plainly(reference, folder, origin):
         return _judged(url)
     if reference.lstrip()[:11].lower() == "javascript:":
         return _NEEDS_PAGE if "location" in reference else None
@@ -210,9 +210,8 @@ def _resolved(reference: str, base: str) -> _Target | None:
     return _judged(url) if url else None
 
 
-def _plainly(reference: str, folder: str) -> str | None:
+def _plainly(reference: str, folder: str, origin: str) -> str | None:
     """Most references stay on their site and hold nothing that a browser would rewrite, so they need only joining."""
-    origin = origin_of(folder)
     if reference.startswith(f"{origin}/"):
         reference = reference[len(origin) :]
     else:
@@ -223,6 +222,7 @@ def _plainly(reference: str, folder: str) -> str | None:
     return (origin if reference[0] == "/" else folder) + plain[1]
 
 
+@lru_cache(maxsize=8192)
 def _judged(url: str) -> _Target:
     if len(url) > MAX_URL_LENGTH:
         return url, rules.URL_LENGTH

@@ -14,13 +14,12 @@ from crawlers.web.api_manuals import doxygen_banners
 from crawlers.web.boxes import is_text_box
 from crawlers.web.clutter import COMPANY
 from crawlers.web.neighbours import has_label_at_an_end, remove_neighbour_links
-from crawlers.web.page import Page
+from crawlers.web.page import UNSEEN, Page
 from crawlers.web.parsing import without_raw_text
 
 _MAIN = "main, [role=main]"
-_NEVER = (
-    "script, style, template, noembed, noframes, svg, button, select, textarea, iframe, nav,"
-    " a[accesskey], a[rel=prev], a[rel=previous], a[rel=next], a[rel=up]"
+_CONTROLS = (
+    "svg, button, select, textarea, iframe, nav, a:is([accesskey], [rel=prev], [rel=previous], [rel=next], [rel=up])"
 )
 _SUSPECTS = frozenset(
     {"div", "ul", "ol", "table", "td", "section", "nav", "aside", "header", "footer", "dialog", "form", "p"}
@@ -66,7 +65,7 @@ class OwnText:
 def own_text(page: Page) -> OwnText:
     """Computed once for each page."""
     if (known := page.__dict__.get("_own_text")) is None:
-        known = page.__dict__["_own_text"] = _read(own_region(page._shown))
+        known = page.__dict__["_own_text"] = _read_in_place(page._shown)
     return known
 
 
@@ -80,9 +79,16 @@ def drop_labelled_neighbours(page: Page) -> bool:
     return shorter.text != known.text
 
 
-def _read(region: LexborNode | None) -> OwnText:
-    if region is None:
+def _read_in_place(shown: LexborHTMLParser) -> OwnText:
+    """What `own_region` would hold, without the cost of a copy."""
+    if shown.body is None:
         return OwnText("", [], 0.0)
+    main = _main_of(shown.body)
+    with _taken_out(_clutter_in(main)), _taken_out(main.css(_CONTROLS)):
+        return _read(main)
+
+
+def _read(region: LexborNode) -> OwnText:
     text = text_of(region.html or "")
     headings = [words for node in region.css("h1, h2, h3, h4, h5, h6") if (words := " ".join(node.text().split()))]
     linked = "".join([node.text() for node in region.css("a[href]:not([href^='#'])")])
@@ -92,7 +98,7 @@ def _read(region: LexborNode | None) -> OwnText:
 
 def text_of(html: str) -> str:
     """A line for each block of HTML that the parser wrote."""
-    has_raw_text = "</xmp>" in html or "</plaintext>" in html  # `own_region` has removed the other kinds.
+    has_raw_text = "</xmp>" in html or "</plaintext>" in html  # The other kinds are not among a page's own.
     html = without_raw_text(html) if has_raw_text else _COMMENT.sub("", html)
     text = _TAGS.sub("", _BLOCK.sub(_BREAK, html))
     for reference, character in _ESCAPED:
@@ -105,18 +111,22 @@ def own_region(tree: LexborHTMLParser, prepare: Callable[[LexborNode], None] | N
 
     `prepare` gets the copy while it still has its scripts and buttons.
     """
-    if (body := tree.body) is None:
+    if tree.body is None:
         return None
-    mains = [(len(node.text().strip()), node) for node in body.css(_MAIN)[:20] if "hidden" not in node.attrs]
-    size, main = max(mains, key=itemgetter(0), default=(0, body))
-    whole = main if size else body
-    with _taken_out(_clutter_in(whole)):  # It is most of most pages, and copying it costs more than parsing it did.
-        region = whole.clone()
+    main = _main_of(tree.body)
+    with _taken_out(_clutter_in(main)):  # It is most of most pages, and copying it costs more than parsing it did.
+        region = main.clone()
     if prepare:
         prepare(region)
-    for node in reversed(region.css(_NEVER)):
+    for node in reversed(region.css(f"{', '.join(UNSEEN)}, {_CONTROLS}")):
         node.decompose(recursive=False)
     return region
+
+
+def _main_of(body: LexborNode) -> LexborNode:
+    mains = [(len(node.text().strip()), node) for node in body.css(_MAIN)[:20] if "hidden" not in node.attrs]
+    size, main = max(mains, key=itemgetter(0), default=(0, body))
+    return main if size else body
 
 
 def _clutter_in(region: LexborNode) -> list[LexborNode]:
@@ -139,7 +149,7 @@ def _clutter_in(region: LexborNode) -> list[LexborNode]:
 
 @contextmanager
 def _taken_out(nodes: list[LexborNode]) -> Iterator[None]:
-    """None of them may lie inside another. Afterwards the tree is as it was."""
+    """Afterwards the tree is as it was."""
     places = []
     try:
         for node in nodes:

@@ -12,11 +12,11 @@ from crawlers.web.links import Link, ReadAhead, SentLink, find_links, link_nodes
 from crawlers.web.parsing import parse_again, parse_html
 from crawlers.web.urls import PageUrl, resolve
 
-__all__ = ["Link", "Page", "is_html"]
+__all__ = ["UNSEEN", "Link", "Page", "is_html"]
 
 MAX_TITLE_LENGTH = 1000
+UNSEEN = ("script", "style", "template", "noembed", "noframes")
 
-_UNSEEN = ["script", "style", "template", "noembed", "noframes"]
 _WITHIN_WORDS = "b, strong, em, mark, u, wbr"
 _MAX_JOINS = 2000
 
@@ -68,8 +68,8 @@ class Page:
         """The document without what a browser never shows."""
         tree = self.tree.clone() if "tree" in self.__dict__ else self._parse()
         inline = []
-        for node in reversed(tree.css(f"{', '.join(_UNSEEN)}, {_WITHIN_WORDS}")):  # one walk for both
-            if node.tag in _UNSEEN:
+        for node in reversed(tree.css(f"{', '.join(UNSEEN)}, {_WITHIN_WORDS}")):  # one walk for both
+            if node.tag in UNSEEN:
                 node.decompose(recursive=False)
             else:
                 inline.append(node)

@@ -156,6 +156,7 @@ def test_a_long_text_file_is_judged_by_its_start_and_kept_whole(monkeypatch):
 
 def test_reading_the_own_text_leaves_the_page_as_it_was():
     menus = '<nav><a href="/a">A</a></nav><div class="links-nextprev"><a href="/b">B</a></div>'
+    menus += '<button>Go<svg><text>on</text></svg></button><a rel="next" accesskey="n" href="/c">C</a>'
     page = Page("http://example.org/", f"<body>{menus}<p>1 &lt; 2 &amp;lt; 3&nbsp;</p><div>{menus}</div>{menus}")
     before = page._shown.html
     assert own_text(page).text == "1 < 2 &lt; 3"

@@ -58,13 +58,14 @@ class Terms:
 
     def mentions(self, text: Wording, most: int = 1, among: Container[str] | None = None) -> dict[str, int]:
         """The entries that the text holds, each with its number of mentions up to `most`. `among` narrows them."""
-        found = {}
+        found, is_short = {}, len(self) <= _FEW_TERMS
         for term in self._terms:
             if among is not None and term.spelling not in among:
                 continue
-            if count := sum(
-                phrase.count(text.folded, most) for phrase in _phrases(term, text, is_short=len(self) <= _FEW_TERMS)
-            ):
+            is_scanned = is_short and term.kind == "inflected" and text.language == "en"
+            if is_scanned and _english_opening(term.parts[0]) not in text.folded:
+                continue
+            if count := sum(phrase.count(text.folded, most) for phrase in _phrases(term, text, is_short=is_short)):
                 found[term.spelling] = min(count, most)
         return found
 
@@ -85,12 +86,17 @@ def _forms(part: str, text: Wording, *, scan: bool) -> list[str]:
     """Stems of one or two letters join too much: `ios` is no form of `io`."""
     if not WORD.fullmatch(part) or len(root := stem(part, text.language)) < 3:
         return [part]
-    if scan and text.language == "en" and len(root) > 3 and root.isascii():
-        # English forms begin with all but the last letter of their stem.
-        return [
-            word for word in dict.fromkeys(_starting_with(root[:-1]).findall(text.folded)) if stem(word, "en") == root
-        ]
+    if scan and text.language == "en" and (opening := _english_opening(part)):
+        words = dict.fromkeys(_starting_with(opening).findall(text.folded))
+        return [word for word in words if stem(word, "en") == root]
     return text.forms.get(root, [])
+
+
+@lru_cache(maxsize=1000)
+def _english_opening(word: str) -> str:
+    """What its forms begin with: all but the last letter of its stem. Empty where that cannot be relied on."""
+    root = stem(word, "en") if WORD.fullmatch(word) else ""
+    return root[:-1] if len(root) > 3 and root.isascii() else ""
 
 
 @lru_cache(maxsize=1000)

@@ -33,7 +33,8 @@ _SURE = 4
 """How many more of its function words another language must show, to overrule the one that a page states."""
 _OPENING = 3000
 _LONGEST_WORD = 60
-_EMPTY_WORDS = STOP_WORDS.union(*FUNCTION_WORDS.values())
+_ANY_FUNCTION_WORD = frozenset().union(*FUNCTION_WORDS.values())
+_EMPTY_WORDS = STOP_WORDS | _ANY_FUNCTION_WORD
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _NOT_LATIN = bytes(byte for byte in range(256) if not ord("a") <= byte <= ord("z"))
 
@@ -56,7 +57,7 @@ class Wording:
 
     @cached_property
     def language(self) -> str:
-        opening = set(self.folded[:_OPENING].split())
+        opening = _ANY_FUNCTION_WORD.intersection(self.folded[:_OPENING].split())
         shown = {language: len(opening & words) for language, words in FUNCTION_WORDS.items()}
         likely = max(shown, key=shown.__getitem__)
         stated = {"nb": "no", "nn": "no"}.get(self._stated, self._stated)
