@@ -38,6 +38,8 @@ class QLearner:
         self.online = start.copy()
         self.target = start.copy()
         self.replay: list[int] = []
+        self.fitted_on: Rows | None = None
+        """The rows of the last fit, if they are known. Only their labels' weights differ from the start."""
         self.switched_at = 0
         self.norms = {"online": 0.0, "target": 0.0}
         """How far each model is from the start."""
@@ -54,7 +56,7 @@ class QLearner:
         if step - self.switched_at >= self._tuning.steps_before_switch:
             self.target, self.switched_at = self.online.copy(), step
             self.norms["target"] = self.norms["online"]
-        rows = self._sample()
+        rows = self.fitted_on = self._sample()
         wanted = table.gain[rows] + self._tuning.gamma * self._value_ahead(table, rows)
         used, columns = _renumbered(table.ids[rows])
         starts = np.arange(len(rows) + 1, dtype=np.int32) * WIDTH

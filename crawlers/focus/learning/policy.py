@@ -153,14 +153,16 @@ class Policy:
         children = table.children[replay, 0].astype(np.intp)  # the others stay only on their own merit
         kept: list[Rows] = [waiting[:room], table.in_state(TAKEN)[-_MAX_TAKEN:], replay, children[children > 0] - 1]
         self.learner.replay = table.keep(np.unique(np.concatenate(kept)))[replay].tolist()
+        self.learner.fitted_on = None
         self._rebuild()
         return let_go
 
     def model(self) -> Model:
         self._catch_up()
-        labels = {label for row in self.learner.replay for label in self.features.labels(row)}
+        rows = self.learner.replay if self.learner.fitted_on is None else self.learner.fitted_on.tolist()
+        labels = {label for row in rows for label in self.features.labels(row)}
         labels.update(self._model.labels if self._model else ())
-        learned = {label: float(self.learner.online[weight_id(label)]) for label in labels}
+        learned = dict(zip(labels, self.learner.online[list(map(weight_id, labels))].tolist(), strict=True))
         return Model.of(self.learner.online, learned, self.topic, self.tuning, self.steps)
 
     def save(self) -> bytes:

@@ -113,7 +113,7 @@ class Scorer:
 
     def predict(self, row: int) -> float:
         """By the link model alone."""
-        return float(self.learner.online[self._table.ids[row]] @ self._table.values[row])
+        return float(self.learner.online.take(self._table.ids[row]).dot(self._table.values[row]))
 
     def fit(self, steps: int) -> None:
         self.refresh(np.flatnonzero(self._table.outdated))
