@@ -15,6 +15,7 @@ from crawlers.core.hooks import SpiderHooks
 from crawlers.core.passes import Passes
 from crawlers.core.services import Services
 from crawlers.core.settings_check import ignored_settings
+from crawlers.core.shared_passes import SharedPasses
 from crawlers.core.signals import crawl_ended, crawl_opened
 from crawlers.core.start import Start
 from crawlers.core.used_logins import UsedLogins, passwords
@@ -166,9 +167,10 @@ class Crawl:
     def _open_passes(self, *, shared: bool) -> None:
         refresh = self._services.args.refresh
         if refresh or History(self._run.db).last_pass:
-            self.passes = passes = Passes(self._services, self._spider, self._crawler.settings)
+            kind = SharedPasses if shared or self._run.ledger.mark("shared name", "") else Passes
+            self.passes = passes = kind(self._services, self._spider, self._crawler.settings)
             self._services.committer.passes = passes
-            if refresh and passes.has_ended and not shared and not self._run.ledger.mark("shared name", ""):
+            if refresh and passes.has_ended and kind is Passes:
                 passes.begin()
 
     def _open_frontier(self, redis: Any, logins: UsedLogins) -> None:

@@ -4,36 +4,30 @@ A pass is an ordinary crawl from an empty frontier, which notes a sighting of ea
 run's items in one transaction. The files and the stores are then brought up to that, which a kill can only delay.
 """
 
-import asyncio
 import os
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import islice
-from typing import TYPE_CHECKING, Any, cast
 
 from scrapy.settings import BaseSettings
 
 from crawlers.core.hooks import SpiderHooks
 from crawlers.core.revisiting import Revisits
 from crawlers.core.services import Services
-from crawlers.db.sqlite import connect_to_read, has_table, one, transaction
+from crawlers.db.sqlite import has_table, one, transaction
 from crawlers.errors import InputError
 from crawlers.frontier.base import Frontier
 from crawlers.outputs import Task
 from crawlers.runs import sightings
-from crawlers.runs.folder import DATABASE, read_meta
+from crawlers.runs.folder import read_meta
 from crawlers.runs.history import CHANGES, MERGES_MARK, SCHEMA, History, packed
 from crawlers.runs.journal import Journal, current_items, read_items
 from crawlers.runs.merging import Merge, Terms
 from crawlers.runs.outcome import Outcome
+from crawlers.runs.writer import RunWriter
 from crawlers.utils import jsontext
 from crawlers.utils.words import plural
-
-if TYPE_CHECKING:
-    from crawlers.frontier.redis import RedisFrontier
-    from crawlers.frontier.redis_crawl import RedisCrawl
 
 _BATCH = 1000
 _OF_ONE_PASS = ("tasks", "budget", "visits", "failures", "addresses", "counts", "trap_notes")
@@ -41,6 +35,16 @@ _PUBLISHED, _CHANGES_LENGTH = "merges published", "changes length"
 _END = "UPDATE passes SET ended = ?, requests = ? WHERE number = ?"
 _ONLY_CHECKED = """SELECT count(*) FROM known_pages
     WHERE asked_pass = ? AND state = 'unsure' AND instr(body, CAST('"only_check"' AS BLOB))"""
+
+
+def adopted(run: RunWriter) -> Iterator[sightings.Row]:
+    """What the folder has crawled without `refresh`."""
+    revised = run.ledger.revised()
+    return sightings.adopted(run.db, lambda: current_items(run.journal.path, None, revised), _start_of(run))
+
+
+def _start_of(run: RunWriter) -> float:
+    return datetime.fromisoformat(read_meta(run.path)["started"]).timestamp()
 
 
 class Passes:
@@ -61,12 +65,10 @@ class Passes:
             spider.later_fields,
             spider.skips_copies,
         )
-        self._lease_seconds = settings.getfloat("REDIS_LEASE_SECONDS")
         self._is_merged = False
-        self._kept_whole = 0
+        self._kept_whole = self._uncompared = 0
         self._db.executescript(SCHEMA)
-        self._is_adopted = not self._history.last_pass
-        if self._is_adopted:
+        if not self._history.last_pass:
             self._adopt()
 
     @property
@@ -82,8 +84,8 @@ class Passes:
         """Whether items wait for the end of the pass. Those of a first pass are stored as they come."""
         return bool(self._ledger.mark(MERGES_MARK))
 
-    def begin(self) -> None:
-        """Forget what belongs to one pass. Called before the frontier opens."""
+    def begin(self, **marks: str) -> None:
+        """Forget what belongs to one pass, and set these marks in the same step. Called before the frontier opens."""
         db, run = self._db, self._run
         self._publish()
         with transaction(db):
@@ -99,19 +101,16 @@ class Passes:
             if has_table(db, "memo"):
                 db.execute("""DELETE FROM memo WHERE key NOT LIKE 'image %' OR instr(value, CAST('"error"' AS BLOB))""")
             db.execute("DELETE FROM marks WHERE name IN ('ended', 'limit', 'requests', 'seconds', 'crashes')")
+            for name, value in marks.items():
+                self._ledger.set_mark(name, value)
             self._spider.begin_pass(db)
         run.start_over()
         os.truncate(run.path / "crawl.log", 0)
 
     def open(self, frontier: Frontier) -> None:
-        self._frontier = frontier
-        self._crawl: Any = getattr(frontier, "crawl", None)
         self._db.execute("UPDATE passes SET ended = NULL WHERE number = ?", (self.number,))
         self._revisits = Revisits(self._db, self._spider, frontier, self.number)
         self._revisits.plan(self._services.budget.limit)
-        if self._crawl:
-            self._tell_others()
-            cast("RedisFrontier", frontier).worker.before_restoring = self._tell_others
 
     async def start(self) -> None:
         tasks = self._revisits.at_start()
@@ -129,35 +128,17 @@ class Passes:
         """Inside the transaction of their commit, and before the frontier hears of them."""
         brought = self._revisits.rank(outcomes)
         found = (sightings.row_of(each, brought_new=new) for each, new in zip(outcomes, brought, strict=True))
-        sightings.keep(self._db, rows := list(filter(None, found)))
-        if self._crawl:
-            from crawlers.frontier import redis_passes
-
-            redis_passes.publish(self._crawl, "sightings", rows)
+        self._keep(list(filter(None, found)))
 
     async def end(self, how: str) -> None:
         """Merge and publish, if the pass is over."""
         if how not in ("finished", "budget"):
             return
-        if self._crawl:
-            await self._hear_others()
         is_complete = how == "finished" and (self._spider.revisits_pages or not self._ledger.causes())
-        with transaction(self._db):
-            self._merge(self.number, is_complete=is_complete)
-            self._revisits.carry_over()
+        await self._merge_pass(is_complete=is_complete)
         self._run.counts["items"] = self._ledger.counts()["items"]
         self._publish()
         self._is_merged, self._published = True, self._version_of_items()
-
-    def end_left_behind(self, crawl: "RedisCrawl | None") -> None:
-        """End a pass that other workers finished without this one. `crawl` is given while Redis still has that pass."""
-        if crawl:
-            self._take_pool(crawl)
-        with transaction(self._db):
-            self._merge(self.number, is_complete=False, is_baseline=self._is_adopted)
-            requests = crawl and int(crawl.meta().get("spent", 0))
-            self._db.execute(_END, (time.time(), requests, self.number))
-        self._services.life.say(f"Other workers ended the pass that this one left. {self._totals()}")
 
     def take_in_amendments(self) -> None:
         """A spider's `finish` may change stored items, as a focused crawl's last ranking does."""
@@ -196,6 +177,11 @@ class Passes:
             )
         if self._kept_whole:
             yield f"{plural(self._kept_whole, 'item')} could be read only in part, so the earlier version is kept."
+        if self._uncompared:
+            yield (
+                f"{plural(self._uncompared, 'item')} came from pages that an absent worker read without refresh. Only "
+                "its folder has their earlier versions, so this pass cannot tell what changed or went on its pages."
+            )
         for site, number in last.withheld.items():
             yield (
                 f"Most of {site or 'the results'} seemed to go at once ({plural(number, 'item')}), so none was marked "
@@ -222,65 +208,38 @@ class Passes:
 
     def _adopt(self) -> None:
         """What the folder has crawled so far becomes its first pass."""
-        db, run, ledger = self._db, self._run, self._ledger
-        started = datetime.fromisoformat(read_meta(run.path)["started"]).timestamp()
-        rows = sightings.adopted(db, lambda: current_items(run.journal.path, None, ledger.revised()), started)
+        db, ledger, started = self._db, self._ledger, _start_of(self._run)
         with transaction(db):
             db.execute("INSERT INTO passes (started) VALUES (?)", (started,))
-            sightings.keep(db, rows)
+            self._sight_earlier_crawl()
             if ledger.mark("ended", "") in ("finished", "budget"):
-                self._merge(1, is_complete=False, is_baseline=bool(ledger.mark("shared name", "")))
+                self._merge(1, is_complete=False)
                 ended = one(db, "SELECT max(time) FROM visits") or started
                 db.execute("UPDATE passes SET ended = ?, requests = ?", (ended, ledger.mark("requests")))
                 if has_table(db, "tasks") and self._spider.revisits_pages:
                     db.execute("INSERT INTO carried_tasks SELECT priority, depth, body FROM tasks WHERE state < 3")
 
-    def _merge(self, number: int, *, is_complete: bool, is_baseline: bool = False) -> None:
-        """A baseline is a worker's share of a crawl without `refresh`. The others need it to tell what is new, so it is
-        kept until the next merge."""
+    def _sight_earlier_crawl(self) -> None:
+        sightings.keep(self._db, adopted(self._run))
+
+    def _keep(self, rows: list[sightings.Row]) -> None:
+        sightings.keep(self._db, rows)
+
+    async def _merge_pass(self, *, is_complete: bool) -> None:
+        with transaction(self._db):
+            self._merge(self.number, is_complete=is_complete)
+            self._revisits.carry_over()
+
+    def _merge(
+        self, number: int, *, is_complete: bool, read_elsewhere: Iterable[bytes | None] = (), terms: Terms | None = None
+    ) -> None:
         db, merges = self._db, self._ledger.mark(MERGES_MARK) + 1
-        db.execute("DELETE FROM baseline")
-        if is_baseline:
-            db.execute("INSERT INTO baseline SELECT * FROM sightings")
-        merge = Merge(db, self._terms, number, merges)
-        merge.run(is_complete=is_complete)
-        self._kept_whole = merge.kept_whole
+        merge = Merge(db, terms or self._terms, number, merges)
+        merge.run(is_complete=is_complete, read_elsewhere=read_elsewhere)
+        self._kept_whole, self._uncompared = merge.kept_whole, merge.uncompared
         self._spider.forget_pages(db, merge.gone)
         self._ledger.set_mark(MERGES_MARK, merges)
         db.execute("REPLACE INTO counts SELECT 'items', count(*) FROM known_items WHERE gone_at IS NULL")
-
-    def _tell_others(self) -> None:
-        """Pool all sightings of this folder. It reads by a connection of its own, since any thread may call it."""
-        from crawlers.frontier import redis_passes
-
-        redis_passes.note(self._crawl, "pass")
-        with closing(connect_to_read(self._run.path / DATABASE)) as db:
-            for pool in ("baseline", "sightings"):
-                redis_passes.publish(self._crawl, pool, db.execute(f"SELECT * FROM {pool}"))
-
-    async def _hear_others(self) -> None:
-        from crawlers.frontier import redis_passes
-
-        give_up_at = time.monotonic() + 2 * self._lease_seconds
-        while self._frontier.tally().leased and time.monotonic() < give_up_at:  # noqa: ASYNC110 - of other workers
-            await asyncio.sleep(0.1)
-        redis_passes.note(self._crawl, "pass ended")
-        self._take_pool(self._crawl)
-
-    def _take_pool(self, crawl: "RedisCrawl") -> None:
-        from crawlers.frontier import redis_passes
-
-        db = self._db
-        with transaction(db):
-            if crawl.with_retries(crawl.client.exists, crawl.key("baseline")) and self._ledger.mark(MERGES_MARK) == 1:
-                db.execute("DELETE FROM sightings")  # the pool has them
-                sightings.keep(db, redis_passes.pooled(crawl, "baseline"))
-                self._merge(1, is_complete=False)
-            merged = {
-                page for (page,) in db.execute("SELECT page FROM known_pages WHERE read_pass = ?", (self.number,))
-            }
-            db.executemany("DELETE FROM sightings WHERE page = ?", ((page,) for page in merged))
-            sightings.keep(db, (row for row in redis_passes.pooled(crawl, "sightings") if row[0] not in merged))
 
     def _publish(self) -> None:
         """Bring `items.jl.gz` and `changes.jl.gz` up to the last merge."""

@@ -7,6 +7,7 @@ from itertools import chain, islice
 
 from crawlers.core.hooks import SpiderHooks
 from crawlers.core.requests import REQUEST
+from crawlers.frontier import redis_passes
 from crawlers.frontier.base import Frontier, pack, unpack
 from crawlers.outputs import URGENT, Task
 from crawlers.runs import previews
@@ -113,8 +114,6 @@ class Revisits:
         """Workers that shared a crawl without `refresh` each know a part of it, and any may be the first to end."""
         if (crawl := getattr(self._frontier, "crawl", None)) is None or not self._spider.revisits_pages:
             return
-        from crawlers.frontier import redis_passes
-
         for page, _, has_items, record in redis_passes.pooled(crawl, "baseline"):
             seen = Sighting(*unpacked(record))
             if has_items and seen.url and page not in self._priorities and not self._frontier.knows(page):

@@ -14,7 +14,9 @@ from crawlers.core.arguments import SharingArguments
 from crawlers.core.hooks import SpiderHooks
 from crawlers.core.lifecycle import Lifecycle
 from crawlers.core.passes import Passes
-from crawlers.errors import InputError
+from crawlers.core.shared_passes import SharedPasses, leave_share
+from crawlers.errors import ForageError, InputError
+from crawlers.frontier import redis_passes
 from crawlers.frontier.base import Frontier
 from crawlers.frontier.sqlite import SqliteFrontier
 from crawlers.frontier.sqlite_state import sqlite_state
@@ -107,11 +109,14 @@ def _join(
     if belongs_to and level == ledger.mark("init_level") and ledger.mark("ended", "") != "finished":
         level = 0  # the same command again resumes; it does not wipe what it began
     another = f"out: {run.path} holds an earlier crawl ({belongs_to}); name a new folder"
-    if passes and place and spider.args.refresh and not level and not passes.has_ended:
-        _end_pass_of_others(shared, belongs_to, passes, spider.args.max_pages)
+    if isinstance(passes, SharedPasses) and spider.args.refresh and not level:
+        with shared.joining():
+            next_place = _turn_pass(shared, spider, terms, run, passes)
+        if next_place:  # outside the lock, which a large merge would outlast
+            passes.catch_up(shared, place["generation"] if place else None)
+            passes.begin(frontier=next_place)
+            belongs_to, place = next_place, None
     with shared.joining():
-        if passes and spider.args.refresh and not level and _turn_pass(shared, spider, terms, run, passes):
-            belongs_to, place = "", None
         if place and level < 2 and not shared.meta() and has_steps(run.db):
             life.say(f"Redis no longer has the crawl {name}, so it is restored from {run.path}.")
             shared.create(spider.name, place["generation"])
@@ -121,6 +126,8 @@ def _join(
             life.say(f"An older Forage began {name} and recorded no arguments, so it is taken for this crawl.")
         _refuse_another(spider, terms, shared, resumed=bool(belongs_to))
         others = shared.live_workers()
+        if not passes and (others or not level) and redis_passes.has_open_pass(shared):
+            raise InputError(f"the shared crawl {name} is crawled in passes; add -a refresh=1 to join it")
         if level and others:
             life.say(f"Workers are running, so init_level={level} is ignored and this one joins them.")
         elif level:
@@ -133,42 +140,41 @@ def _join(
     ledger.set_mark("frontier", place_of(name, shared.meta()))
     ledger.set_mark("shared name", name)
     ledger.set_mark("init_level", spider.args.init_level)
+    if not passes:
+        life.at_end.callback(_leave, shared, run, life)
     life.say(f"Working on the shared crawl {name}, as worker {len(others) + 1}.")
     return frontier, redis_state(frontier.worker)
 
 
-def _end_pass_of_others(shared: "RedisCrawl", mark: str, passes: Passes, budget: int | None) -> None:
-    """If the pass that this worker was stopped in is over, end it here too, so that the run can do the next."""
-    from crawlers.frontier.redis_passes import has_ended
-
-    with shared.joining():  # only to look, since a large merge would outlast the lock
-        if not (meta := shared.meta()):
-            return
-        is_replaced = mark != place_of(shared.name, meta)
-        is_over = is_replaced or (has_ended(shared, budget) and not shared.live_workers())
-    if is_over:
-        passes.end_left_behind(None if is_replaced else shared)
+def _leave(shared: "RedisCrawl", run: RunWriter, life: Lifecycle) -> None:
+    try:
+        if life.opened and not life.error and run.ledger.mark("frontier") == place_of(shared.name, shared.meta()):
+            leave_share(shared, run)
+    except ForageError as error:
+        life.say(f"Start this worker too for a first pass with refresh, since its items are not in Redis: {error}")
+    finally:
+        shared.client.close()
 
 
 def _turn_pass(
     shared: "RedisCrawl", spider: SpiderHooks, terms: identity.Terms, run: RunWriter, passes: Passes
-) -> bool:
-    """Begin a new pass in Redis if the last is over. True if the folder then leaves the one that it was in."""
-    from crawlers.frontier.redis_news import set_aside
-    from crawlers.frontier.redis_passes import has_ended
+) -> str | None:
+    """Begin a new pass in Redis if the last is over. Returns the crawl's place, if the folder is a pass behind it."""
+    from crawlers.frontier import redis_news
     from crawlers.frontier.redis_steps import has_steps
 
     mark, meta = run.ledger.mark("frontier", ""), shared.meta()
-    is_in_pass = bool(mark) and not passes.has_ended
-    if is_in_pass and (mark == place_of(shared.name, meta) if meta else has_steps(run.db)):
-        return False
-    if not meta or (has_ended(shared, spider.args.max_pages) and not shared.live_workers()):
+    if not meta and mark and not passes.has_ended and has_steps(run.db):
+        return None
+    is_over = not meta or (redis_passes.has_ended(shared, spider.args.max_pages) and not shared.live_workers())
+    if is_over or mark != place_of(shared.name, meta):
         _refuse_another(spider, terms, shared, resumed=bool(mark))
-        shared.forget(2, keep=set_aside(shared))
-    if not mark or mark == place_of(shared.name, shared.meta()):
-        return False
-    passes.begin()
-    return True
+    if is_over:
+        shared.forget(2, keep=redis_news.set_aside(shared) | redis_passes.set_aside(shared))
+        shared.create(spider.name)
+        shared.client.hset(shared.key("meta"), mapping={"terms": json.dumps(terms), "pass": passes.number})
+    place = place_of(shared.name, shared.meta())
+    return place if mark != place and (mark or redis_passes.earlier(shared)) else None
 
 
 def _find(client: Any, spider: SpiderHooks, terms: identity.Terms) -> "RedisCrawl":

@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count, groupby
 from typing import Any, NamedTuple
 
@@ -74,12 +74,19 @@ class Merge:
         """The URLs that no longer have an item."""
         self.kept_whole = 0
         """How many items stay as they were, because the pass read less of them."""
+        self.uncompared = 0
+        """How many items were taken in with no change, because their earlier version is in another folder."""
+        self._read_elsewhere: set[bytes | None] = set()
 
-    def run(self, *, is_complete: bool) -> None:
-        """With `is_complete`, the pass left nothing waiting, and the spider read all that it set out to."""
+    def run(self, *, is_complete: bool, read_elsewhere: Iterable[bytes | None] = ()) -> None:
+        """With `is_complete`, the pass left nothing waiting, and the spider read all that it set out to.
+
+        An unknown item is not new if its page is among those that only other workers have read before.
+        """
         db = self._db
         db.execute(f"CREATE TEMP TABLE given ({_COLUMNS}, time, id INTEGER PRIMARY KEY, item)")
         db.executemany(f"INSERT INTO given VALUES ({'?, ' * 10}NULL, ?)", self._given())
+        self._read_elsewhere = {each for page in read_elsewhere for each in (page, self._end_of(page))}
         self._renew_digests()
         rows = db.execute(f"SELECT {_COLUMNS}, time, id FROM given ORDER BY base, id")
         groups = groupby((_Entry(*row) for row in rows), key=lambda entry: entry.base)
@@ -197,7 +204,8 @@ class Merge:
     def _put(self, entry: _Entry, old: _Entry | None) -> None:
         db, content = self._db, self._terms.content
         gaps = set(seen.gaps if (seen := self._seen(entry.page)) else ())
-        if old and gaps and old.gone_at is None and old.digest != entry.digest and not gaps <= self._gaps_of(old):
+        is_partial = gaps and not (seen and seen.past)  # a snapshot has the version that was kept
+        if old and is_partial and not old.gone_at and old.digest != entry.digest and not gaps <= self._gaps_of(old):
             db.execute("UPDATE known_items SET seen_pass = ? WHERE id = ?", (self._pass, old.id))
             self._doubt(entry.page)
             self.kept_whole += 1
@@ -229,7 +237,9 @@ class Merge:
             self._holders[address] = number
             if address != canonical(entry.key):
                 db.execute("REPLACE INTO known_copies VALUES (?, ?)", (address, number))
-        if fields or not old or old.gone_at:
+        if not old and entry.page in self._read_elsewhere:
+            self.uncompared += 1
+        elif fields or not old or old.gone_at:
             former = old.key if old and old.key != entry.key else None
             self.gone += [former] if former else []
             kind: Kind = "changed" if old and not old.gone_at else "new"
@@ -274,7 +284,11 @@ class Merge:
                 if read and read < self._pass:
                     checks = checks.after(self._pass - read, changed=seen.brought_new or page in self._changed_pages)
                 read = self._pass
-            row = page, seen.depth, seen.body.encode(), seen.state, first, self._pass, read, *checks
+            past: Sequence[Any] = seen.state, first, self._pass, read, *checks
+            if seen.past:
+                passes = (None if age is None else self._pass - age for age in seen.past[1:4])
+                past = seen.past[0], *passes, *seen.past[4:]
+            row = page, seen.depth, seen.body.encode(), *past
             self._db.execute(f"REPLACE INTO known_pages VALUES (?{', ?' * 9})", row)
 
     def _mark_gone(self, *, is_complete: bool) -> None:

@@ -6,9 +6,10 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from itertools import groupby
+from typing import Any, Literal, NamedTuple
 
-from crawlers.frontier.base import Verdict, pack
+from crawlers.frontier.base import Verdict, pack, unpack
 from crawlers.outputs import Item, Task
 from crawlers.runs.history import packed, unpacked
 from crawlers.runs.items import stated_time, with_clean_url
@@ -50,9 +51,12 @@ class Sighting(NamedTuple):
     copy_of: str | None = None
     gaps: Sequence[str] = ()
     """The further pages of its item that could not be read."""
+    past: Sequence[Any] = ()
+    """In a snapshot: the page's own state, the passes since it was first met, asked for and read, and its checks."""
 
     def row(self, page: bytes | None, read_at: float) -> Row:
-        record = packed(list(self if self.gaps else self[:-1]))  # as short as an earlier release's workers expect
+        # As short as an earlier release's workers expect.
+        record = packed(list(self if self.past else self[:-1] if self.gaps else self[:-2]))
         return page or hashlib.blake2b(record, digest_size=15).digest(), read_at, bool(self.items), record
 
 
@@ -115,6 +119,48 @@ def adopted(db: sqlite3.Connection, items: Callable[[], Iterable[Item]], started
         if len(held[url]) == to_come[url]:
             yield row(url, held.pop(url))
     yield from (row(url, []) for url in list(pages))
+
+
+def redirects(db: sqlite3.Connection) -> Iterator[Row]:
+    """Of a crawl that ran without `refresh`. They tell the other workers that these pages had no items."""
+    return _of_visits(db, f"target IS NOT NULL AND {OWN_VISIT}", "redirect")
+
+
+def heard_of(db: sqlite3.Connection) -> Iterator[Row]:
+    """The pages of the others, among workers that learned together. None follows a link that another has followed."""
+    return _of_visits(db, f"verdict = 'done' AND target IS NULL AND NOT ({OWN_VISIT})", "unsure")
+
+
+def _of_visits(db: sqlite3.Connection, condition: str, state: State) -> Iterator[Row]:
+    """With the time 0, so that any other sighting of the page counts instead."""
+    sql = f"SELECT url, replace(kind, ' elsewhere', ''), depth, parent FROM visits WHERE {condition}"
+    for url, kind, depth, parent in db.execute(sql):
+        task = Task(without_ids(url), kind, {ADOPTED: True}, depth=depth, parent=parent)
+        yield Sighting(state, [], task.url, depth, pack(task).decode(), is_adopted=True).row(task.key, 0.0)
+
+
+def snapshot(db: sqlite3.Connection, number: int) -> Iterator[Row]:
+    """All that the folder knows after this pass, as sightings that bring another folder to the same items."""
+    sql = "SELECT former_key, page FROM changes JOIN known_items i ON i.id = item_id WHERE former_key NOT NULL"
+    moved_to = {canonical(former): page.hex() for former, page in db.execute(sql) if page}
+    sql = """SELECT page, depth, body, coalesce(gone_at, last_seen, started, 0), iif(gone_at, NULL, item), i.id,
+            is_adopted, (SELECT group_concat(url, ' ') FROM known_gaps WHERE item_id = i.id),
+            state, ?1 - first_pass, ?1 - asked_pass, ?1 - read_pass, checks, changes, span
+        FROM known_pages LEFT JOIN known_items i USING (page) LEFT JOIN passes ON number = asked_pass
+        ORDER BY page, gone_at NOT NULL, i.id"""
+    for page, group in groupby(db.execute(sql, (number,)), key=lambda row: row[0]):
+        rows = list(group)
+        _, depth, body, read_at, _, had_item, is_adopted, gaps, *past = rows[0]
+        items, url = [unpacked(row[4]) for row in rows if row[4]], unpack(0, depth, body).url
+        target = moved_to.get(canonical(url)) if moved_to and not items else None
+        # A folder that joined late knows neither where a redirect led nor what the page once had.
+        is_vacant = not items and (had_item or past[0] == "redirect")
+        state: State = "redirect" if target else "missing" if is_vacant else past[0]
+        seen = Sighting(state, items, url, depth, body.decode(), target=target, is_adopted=bool(is_adopted), past=past)
+        yield seen._replace(gaps=(gaps or "").split()).row(page, read_at)
+    sql = "SELECT item, is_adopted, last_seen FROM known_items WHERE page IS NULL AND gone_at IS NULL"
+    for item, is_adopted, read_at in db.execute(sql):
+        yield Sighting("read", [unpacked(item)], is_adopted=bool(is_adopted)).row(None, read_at)
 
 
 def _state_of(outcome: Outcome, task: Task) -> State:

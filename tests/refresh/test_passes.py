@@ -104,8 +104,7 @@ def test_a_worker_whose_pass_another_ended_does_the_next(serve, crawl, redis_ser
     night = crawl.start("ProductSpider", out="killed", **options)
     wait_until(lambda: "Working on" in night.output or night.process.poll() is not None)
     site.released.set()
-    found = [each for each in changes(night.wait(), site) if each[0] != "new" or first == "killed"]
-    assert found == [("changed", site.at(0)), ("gone", site.at(1))], night.output
+    assert changes(night.wait(), site) == [("changed", site.at(0)), ("gone", site.at(1))], night.output
     assert len(night.items()) == 7
 
 
