@@ -87,11 +87,14 @@ def _places(header: list[str], number: int) -> list[int]:
 
 
 def _in_order(line: str, separator: str, places: list[int], header: list[str]) -> str:
-    """A cell under no name may be the rest of a value, and stays to be refused."""
+    """A cell under no name after the value may be the rest of it, and stays to be refused."""
     cells = _cells(line, separator)
     if len(cells) <= max(places) or (_NO_COOKIE.fullmatch(line) and not any(cells[1:])):
         return line
-    stray = [cell for at, cell in enumerate(cells) if at >= len(header) or not header[at].strip(' "')]
+    if places[-2] == 0 and cells[0].startswith("#"):  # A comment, though a name may begin so.
+        return ""
+    unnamed = (at for at in range(places[-1], len(cells)) if at >= len(header) or not header[at].strip(' "'))
+    stray = [cells[at] for at in unnamed]
     return separator.join([*(cells[at] for at in places), *stray])
 
 

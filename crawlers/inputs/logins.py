@@ -19,7 +19,7 @@ HTTP_ONLY = "HttpOnly"
 
 _COOKIE = re.compile(
     r"(#HttpOnly_)?([\w.:\[\]-]+)\s+(TRUE|FALSE)\s+(/[^\t]*?)\s+(TRUE|FALSE)(?:\s+(-?\d{1,20})(?:\.\d+)?|\t)"
-    r"(?:\t([^\t]*)|\ +(\S+))(?:[\t ]+(.*))?",
+    r"(?:\t([^\t]*)|\ +(\S+))(?:[\t ]+([^\t]*))?",
     re.IGNORECASE,
 )
 _NAME = r"[A-Za-z0-9_!#$%&'*+.^`|~-]+"

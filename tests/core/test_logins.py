@@ -121,6 +121,19 @@ def test_a_header_gives_the_order_of_the_fields(tmp_path):
     assert (cookie.domain, cookie.secure, cookie.name, cookie.value) == ("a.test", True, "id", "a,b")
 
 
+@pytest.mark.parametrize("separator", "\t,")
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",domain,flag,path,secure,expiry,name,value\n0,a.test,FALSE,/,TRUE,0,id,new",
+        "name,value,domain,flag,path,secure,expiry\n#id,old,a.test,FALSE,/,TRUE,0\nid,new,a.test,FALSE,/,TRUE,0",
+    ],
+)
+def test_neither_a_rows_number_nor_a_comment_is_part_of_a_cookie(tmp_path, text, separator):
+    (path := tmp_path / "cookies.csv").write_text(text.replace(",", separator))
+    assert [(cookie.name, cookie.value) for cookie in read_cookies(str(path))] == [("id", "new")]
+
+
 def test_a_rounded_expiry_is_the_latest_that_it_can_be(tmp_path):
     (path := tmp_path / "cookies.txt").write_text(COOKIE.replace("\t0", "\t9.8E+09"))
     assert read_cookies(str(path))[0].expires == 9_850_000_000
@@ -136,6 +149,7 @@ def test_a_rounded_expiry_is_the_latest_that_it_can_be(tmp_path):
         (read_cookies, f"{COOKIE}\nSECRET", "line 2 is not seven fields"),
         (read_cookies, f"{COOKIE_HEADER.replace('Name', 'SECRET')}\n{COOKIE}", "line 1 is neither a cookie nor"),
         (read_cookies, f"{COOKIE_HEADER}\n{COOKIE},b".replace("\t", ","), "line 2 is not seven fields"),
+        (read_cookies, f"{COOKIE}\ta note", "line 1 is not seven fields"),
         (read_cookies, '[{"value": "SECRET"}]', "it is JSON"),
         (read_cookies, COOKIE.replace("\t0", "\t1000"), "has expired"),
         (read_cookies, COOKIE.replace("\t0", "\t1/15/2099"), "line 1, the expiry"),
