@@ -23,7 +23,7 @@ _DATED = (
 )
 _CHANGE_METAS = ("article:modified_time", "og:updated_time", "dcterms.modified", "dc.date.modified", "last-modified")
 _CHANGE_MARKS = "[itemprop~=dateModified], .dt-updated, [class*=updated i]:not(.published), [class*=modified i]"
-_SAYS_WHEN = re.compile(rf"(?:^|last |\W\s){CHANGE_WORD}\W+((?:\w+\W+){{0,3}}\d.*)", re.IGNORECASE)
+_SAYS_WHEN = re.compile(rf"(?:^|last |[\W\d]\s){CHANGE_WORD}\W+((?:\w+\W+){{0,3}}\d.*)", re.IGNORECASE)
 _MAX_DATE_TEXT = 300
 _MAX_BYLINE = 60
 _DATE_NAME = re.compile(r"published|(?<!up)(?<!candi)(?<!vali)(?<!event[-_])date", re.IGNORECASE)

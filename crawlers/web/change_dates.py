@@ -17,8 +17,9 @@ CHANGE_WORD = (
 
 _LAST = r"(?:last|zuletzt|dernière|[uú]ltim[ao]|laatst)"
 _JOINING_WORD = (
-    r"(?:on|at|in|as|of|date|time|version|edition|am|um|vom|le|la|à|el|en|em|às?|il|al|op|om|в|от"
-    r"|(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?)"
+    r"(?:on|at|in|as|of|date|time|version|edition|am|um|vom|le|la|a|el|en|em|às?|il|al|op|om|в|от"
+    r"|(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?"
+    r"|[^\W\d]{2,3}(?=[.,]))"  # a weekday in another language
 )
 """What may stand between a label and a date on the next line. Any other word makes a heading, as in "Revised Tax"."""
 _LABEL = (
@@ -87,13 +88,13 @@ def text_without_changes(node: LexborNode, separator: str = " ") -> str:
     return separator.join(map(_without_change, texts))
 
 
-def text_without_headings(node: LexborNode) -> str:
+def text_without_headings(node: LexborNode, separator: str = " ") -> str:
     """Its text on one line, less the lines and links that have a word for a change and yet label no date."""
     parts = (part for part in node.traverse(include_text=True) if part.is_text_node or part.tag == "br")
     lines = []
     for _, group in groupby(parts, key=lambda part: _owner(part).mem_id):
         run = list(group)
-        line = " ".join("".join(part.text() for part in run).split())
+        line = " ".join(separator.join(part.text() for part in run).split())
         if not (_HAS_CHANGE_WORD.search(line) and _is_heading(_owner(run[0]), line)):
             lines.append(line)
     return " ".join(filter(None, lines))
@@ -115,13 +116,13 @@ def html_without_changes(tree: LexborHTMLParser) -> str:
 
 
 def _labelled_date(node: LexborNode, text: str) -> re.Match[str] | None:
-    return _LABELLED_DATE.search(text_without_headings(node)) if _HAS_CHANGE_WORD.search(text) else None
+    return _LABELLED_DATE.search(text_without_headings(node, "")) if _HAS_CHANGE_WORD.search(text) else None
 
 
 def _owner(part: LexborNode) -> LexborNode:
     """The block that a text is a line of, or the link that it names. A line break is its own."""
     for above in ancestry(part.parent if part.is_text_node else None):
-        if above.tag in BLOCKS or (above.tag == "a" and _HAS_CHANGE_WORD.search(above.text())):
+        if above.tag in BLOCKS or (above.tag == "a" and _HAS_CHANGE_WORD.search(_short_text(above) or "")):
             return above
     return part
 

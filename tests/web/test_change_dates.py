@@ -106,3 +106,13 @@ def test_a_label_may_have_a_line_of_its_own(layout):
 )
 def test_a_label_may_end_in_words_that_lead_to_the_date(label):
     assert days(f"<dl><dt>{label}</dt><dd>{TIME}</dd></dl>") == (None, None, LAST)
+
+
+@pytest.mark.parametrize("label", ["Aktualisiert: Mi,", "Aktualisiert am Do.", "Mis à jour le jeu.", "Actualizado a"])
+def test_a_label_in_another_language_may_too(label):
+    assert days(f"<p>{label} {TIME}</p>") == (None, None, LAST)
+
+
+def test_a_date_of_change_needs_no_space_or_sign_around_its_label():
+    assert days(f"<p><span>Updated</span><span>{LAST}</span></p>")[2] == LAST
+    assert days(f"<p>Published {FIRST}<br>Updated {LAST}</p>")[1:] == (FIRST, LAST)
