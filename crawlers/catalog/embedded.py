@@ -102,7 +102,11 @@ def find_embedded(
 def listed_variants(page: Page, shown: Collection[float], currency: str | None, local: Sequence[str]) -> list[Variant]:
     """Those of a bare list for the script of the product's menus. It may leave their prices to the page."""
     reader = _Reader(page.base_url, shown, currency, local)
-    variants = reader.variants({"variants": variants_variable(page)})
+    data = {"variants": variants_variable(page)}
+    variants = reader.variants(data, _counts_in_cents(data))
+    amounts = [one.price.amount for one in variants if one.price]
+    if not any(amount in shown for amount in amounts) and any(round(100 * amount) in shown for amount in amounts):
+        variants = reader.variants(data, in_cents=False)  # Other shops than Shopify's have an `option1` too.
     return variants if len(variants) > 1 and all(one.sku or (one.name and one.price) for one in variants) else []
 
 
@@ -118,14 +122,14 @@ class _Reader:
     currency: str | None
     local: Sequence[str]
 
-    def variants(self, data: Data) -> list[Variant]:
+    def variants(self, data: Data, in_cents: bool) -> list[Variant]:
         entries = [_keyed(entry) for entry in _entries(_first(data, _VARIANTS)) if isinstance(entry, dict)]
-        in_cents = _counts_in_cents(data)
         options = [_text(_keyed(one), _NAME) if isinstance(one, dict) else one for one in _entries(data.get("options"))]
         return [self._variant(entry, in_cents, options) for entry in entries]
 
     def product(self, data: Data) -> Embedded:
-        variants, own = self.variants(data), self._variant(data, _counts_in_cents(data), [])
+        in_cents = _counts_in_cents(data)
+        variants, own = self.variants(data, in_cents), self._variant(data, in_cents, [])
         if len(variants) == 1:
             only = variants.pop()
             gaps = [

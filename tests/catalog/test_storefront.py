@@ -274,6 +274,10 @@ def test_each_variant_has_its_own_price_and_stock():
     table = "<table><tr><th>Size<th>Price<tr><td>S<td>$10<td>Sold out<tr><td>M<td>$12<td>In stock</table>"
     assert variants(f"<h1>Desk</h1>{table}{BUY}") == [("S", 10, "OutOfStock"), ("M", 12, "InStock")]
     assert values(f"<h1>Desk</h1>{table}{BUY}", "price", "regular_price") == (12, None)
+    noted = "<table><tr><th>Size<th>Stock<th>Price<tr><td>S<td><td>$10<tr><td><td colspan=2>$1 back<tr><td>M<td><td>$12"
+    assert [one[:2] for one in variants(f"<h1>Desk</h1>{noted}</table>{BUY}")] == [("S", 10), ("M", 12)]
+    details = "<table><tr><td><table><tr><td>Type:<td>Oak<tr><td>Price:<td>$10<tr><td>Size:<td>M</table></table>"
+    assert values(f"<h1>Desk</h1>{details}{BUY}", "price", "variants") == (10, None)
     row = '<b class=price>$9</b><ul class=sizes><li class="sold-out">S<li>M</ul>'
     assert variants(f"<h1>Desk</h1>{row}{BUY}") == [("S", None, "OutOfStock"), ("M", None, "InStock")]
     config = {

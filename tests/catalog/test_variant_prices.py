@@ -62,6 +62,14 @@ def test_the_list_says_which_pairs_of_two_menus_exist():
 def test_a_list_that_may_be_another_products_is_not_read():
     assert variants(PRICE + SIZES, LISTED, LISTED) == [("Large", None, None), ("Small", None, None)]
     assert variants(PRICE, LISTED) == []
+    hats = [{"option1": name, "sku": f"H-{name}", "price": "9.00"} for name in ("Cap", "Beret")]
+    assert variants(PRICE + SIZES, hats) == [("Large", None, None), ("Small", None, None)]
+
+
+@pytest.mark.parametrize("prices", [(60, 70), (6000, 7000)])
+def test_the_shown_price_says_whether_a_list_counts_in_cents(prices):
+    listed = [one | {"price": price} for one, price in zip(LISTED, prices, strict=True)]
+    assert variants(PRICE + SIZES, listed, fields=("price",)) == [(60,), (70,)]
 
 
 @pytest.mark.parametrize("former", ["", "<s>$90.00</s>"])

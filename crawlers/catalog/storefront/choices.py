@@ -39,18 +39,27 @@ def find_choices(region: Region, amounts: Callable[[str], list[Mention]]) -> lis
 
 
 def among_choices(variants: list[Variant], region: Region) -> list[Variant]:
-    """Empty unless the page offers a choice. A part of a name is a color or a size if such a menu has it."""
-    groups = [(name, {label for label, _ in options}) for name, options in _groups(region)] if variants else []
+    """Empty unless the page offers one of them. A part of a name is a color or a size if such a menu has it."""
+    menus = list(_groups(region)) if variants else []
+    groups = [(name, {_REST.split(label)[0] for label, _ in options}) for name, options in menus]
+    keys = {key for _, options in menus for label, box in options for key in (label, box.attributes.get("value"))}
+    offered = {key.casefold() for key in keys.union(*(labels for _, labels in groups)) if key}
+    if not any(key and key.casefold() in offered for one in variants for key in (one.id, one.sku, *_parts(one))):
+        return []
 
     def chosen(variant: Variant, kind: re.Pattern[str]) -> str | None:
-        parts = [variant.name or "", *(variant.name or "").split(" / ")]
+        parts = _parts(variant)
         return next((part for name, labels in groups if kind.search(name) for part in parts if part in labels), None)
 
     return [
         replace(one, color=one.color or chosen(one, words.COLOR), size=one.size or chosen(one, words.SIZE))
         for one in variants
-        if groups
     ]
+
+
+def _parts(variant: Variant) -> list[str]:
+    name = variant.name or ""
+    return [name, *re.split(r" [/-] |, ", name)]
 
 
 def choice(label: str, amounts: Callable[[str], list[Mention]]) -> Variant:
@@ -99,15 +108,21 @@ def _listed(region: Region, box: Box) -> Iterator[tuple[str, list[tuple[str, Box
     if box.tag == "table":
         head, *rows = [one for one in box.inside(MAX_VARIANTS) if one.tag == "tr"] or [box]
         titles = view.text(head).lower()
-        if words.PRICE_LABEL.search(titles) and _varies(titles, titles) and region.is_own(box):
-            yield (
-                view.text_at(head.start).lower(),
-                [(" | ".join(map(view.text, row.children)), row) for row in rows if row.children],
-            )
+        if not (words.PRICE_LABEL.search(titles) and _varies(titles, titles) and region.is_own(box)):
+            return
+        if not any(row.start < head.end for row in rows):  # A table around another only lays the page out.
+            entries = [row for row in rows if _is_entry(row, head)]
+            yield view.text_at(head.start).lower(), [(" | ".join(map(view.text, row.children)), row) for row in entries]
     elif _SIZE_LIST.search(box.names) and region.is_own(box) and not region.is_hidden(box):
         entries = [one for one in box.children if one.tag in ("li", "button") and one.end - one.start == 1]
         if len(entries) == len(box.children) and all(len(view.text(one)) <= 12 for one in entries):
             yield "size", [(view.text(one), one) for one in entries]
+
+
+def _is_entry(row: Box, head: Box) -> bool:
+    """A short row with no name is a note on the one above."""
+    cells = row.children
+    return bool(cells) and (cells[0].start < cells[0].end or len(cells) >= len(head.children))
 
 
 def _varies(name: str, named: str) -> bool:
