@@ -179,6 +179,14 @@ def test_links_that_the_next_batch_replaces_at_once_are_kept(serve, crawl):
     assert "rendered in part" not in str(run.failed())
 
 
+def test_a_page_may_give_its_own_responses_a_url(serve, crawl):
+    page = """<body><script>class Located extends Response { get url() { return this.headers.get("location"); } }
+      const plain = Object.defineProperty(new Response("fish"), "url", {value: new URL(location)});
+      Promise.all([new Located("reef").text(), plain.text()]).then(words => document.body.innerHTML = words)</script>"""
+    run = crawl("RelevanceSpider", start_urls=serve({"/": page}).url, keywords="reef", render=1)
+    assert ["<body>reef,fish</body>" in item["raw_content"] for item in run.items()] == [True], run.output
+
+
 RESTLESS = {
     "reopened": """const request = new XMLHttpRequest();
       for (const url of ["/ping?a", "/ping?b"]) { request.open("GET", url); request.send(); }

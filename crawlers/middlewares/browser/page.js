@@ -49,9 +49,12 @@
     watch(result, url);
     then.call(result, () => answered.add(pathOf(url)), () => {});
   });
+  // A page may give its own responses another `url`.
+  const realUrl = Object.getOwnPropertyDescriptor(Response.prototype, "url").get;
+  const addressOf = response => { try { return realUrl.call(response); } catch { return ""; } };
   // A response with no URL was made by the page, perhaps from a stream that never ends.
   for (const name of ["text", "json", "arrayBuffer", "blob"]) {
-    after(Response.prototype, name, (response, _, result) => response?.url && watch(result, response.url));
+    after(Response.prototype, name, (response, _, result) => addressOf(response) && watch(result, addressOf(response)));
   }
   // Opening a request again ends it with no event, and a handler may send it again before `loadend`. So its state is read.
   const opened = new WeakMap(), sent = new Set();
@@ -66,7 +69,7 @@
     request.addEventListener("load", () => answered.add(pathOf(url)), {once: true});
   });
   noteReading(Response.prototype, "ok status statusText headers body clone text json arrayBuffer blob bytes formData",
-    response => response.url);
+    addressOf);
   noteReading(XMLHttpRequest.prototype, "status statusText response responseText responseXML getResponseHeader "
     + "getAllResponseHeaders", request => opened.get(request) ?? "");
   function requests() {
