@@ -19,7 +19,10 @@ _LAST = r"(?:last|zuletzt|dernière|[uú]ltim[ao]|laatst)"
 _JOINING_WORD = (
     r"(?:on|at|in|as|of|date|time|version|edition|am|um|vom|le|la|a|el|en|em|às?|il|al|op|om|в|от"
     r"|(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?"
-    r"|[^\W\d]{2,3}(?=[.,]))"  # a weekday in another language
+    r"|(?:mon|diens|donners|frei|sams|sonn)tag|mittwoch|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche"
+    r"|lunes|martes|miércoles|jueves|viernes|sábado|domingo|(?:lune|marte|mercole|giove|vener)dì|sabato|domenica"
+    r"|(?:segunda|terça|quarta|quinta|sexta)-feira|(?:maan|dins|woens|donder|vrij|zater|zon)dag"
+    r"|[^\W\d]{2,3}(?=[.,]))"  # a weekday's abbreviation
 )
 """What may stand between a label and a date on the next line. Any other word makes a heading, as in "Revised Tax"."""
 _LABEL = (

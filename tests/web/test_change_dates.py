@@ -108,7 +108,13 @@ def test_a_label_may_end_in_words_that_lead_to_the_date(label):
     assert days(f"<dl><dt>{label}</dt><dd>{TIME}</dd></dl>") == (None, None, LAST)
 
 
-@pytest.mark.parametrize("label", ["Aktualisiert: Mi,", "Aktualisiert am Do.", "Mis à jour le jeu.", "Actualizado a"])
+@pytest.mark.parametrize(
+    "label",
+    [
+        *("Aktualisiert: Mi,", "Aktualisiert am Do.", "Mis à jour le jeu.", "Actualizado a", "Mis à jour le mardi"),
+        *("Geändert am Dienstag,", "Aggiornato il martedì", "Atualizado em terça-feira,", "Bijgewerkt op dinsdag"),
+    ],
+)
 def test_a_label_in_another_language_may_too(label):
     assert days(f"<p>{label} {TIME}</p>") == (None, None, LAST)
 
