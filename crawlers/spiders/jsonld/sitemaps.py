@@ -17,7 +17,7 @@ from crawlers.core.collector import Outputs
 from crawlers.core.interruptions import Postponed
 from crawlers.core.spider import ForageSpider
 from crawlers.errors import Unusable
-from crawlers.outputs import Count, Output, Task
+from crawlers.outputs import Count, Output, Seen, Task
 from crawlers.sitemaps.backlog import Backlog
 from crawlers.sitemaps.discovery import discover
 from crawlers.sitemaps.lastmod import read_cut_off
@@ -159,6 +159,8 @@ class SitemapSpider(ForageSpider[JsonldArguments]):
             answer = response if url == response.url else await self.fetch(Request(url))
             sitemap = Sitemap(answer.body, answer.url)
             notes = await self.queue(sitemap, task)
+            if answer.url != url:
+                notes.append(Seen(url, "read"))
             return notes if sitemap.listed else None
 
         return await discover(response.url, getattr(response, "text", ""), probe)

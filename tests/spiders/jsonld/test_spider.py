@@ -121,7 +121,7 @@ def test_types_syntaxes_and_lastmod(site, crawl):
 def test_sitemaps_are_found_from_a_home_page_or_robots_file(serve, crawl):
     record = {"/a": page(dataset("A")), "/b": page(dataset("B"))}
     named = {"/robots.txt": "Sitemap: /map", "/map": urlset(["/a"])}
-    both = serve(record | named | {"/": "Welcome", "/sitemap.xml": urlset(["/b"])})
+    both = serve(record | named | {"/": "Welcome", "/sitemap.xml": redirect("/all.xml"), "/all.xml": urlset(["/b"])})
     usual = serve(record | {"/sitemap.xml": page(), "/sitemap_index.xml": urlset(["/a"])})
     linked = serve(record | {"/": page(head='<link rel="sitemap" href="/map">'), "/map": urlset(["/a"])})
     robots, nothing = serve(record | named), serve({"/": page()})
@@ -134,6 +134,7 @@ def test_sitemaps_are_found_from_a_home_page_or_robots_file(serve, crawl):
     assert "/sitemap.txt" not in usual.log
     found_on = {each.url: each.found_on for each in Run(run.out).addresses()}
     assert found_on[f"{usual.url}/a"] == f"{usual.url}/sitemap_index.xml"
+    assert found_on[f"{both.url}/sitemap.xml"] == f"{both.url}/"
     assert found_on[f"{both.url}/map"] == f"{both.url}/robots.txt"
     assert {url.removesuffix("/") for url, parent in found_on.items() if parent is None} == set(seeds)
 
