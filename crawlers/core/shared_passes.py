@@ -6,6 +6,7 @@ snapshot of that pass before it joins the next.
 
 import asyncio
 import time
+from collections.abc import Callable
 from contextlib import closing
 from itertools import chain
 from typing import TYPE_CHECKING, cast
@@ -22,22 +23,27 @@ from crawlers.frontier.redis_passes import EndedPass, pooled
 from crawlers.runs import sightings
 from crawlers.runs.folder import DATABASE
 from crawlers.runs.history import MERGES_MARK, History
+from crawlers.runs.ledger import OWN_VISIT
 from crawlers.runs.writer import RunWriter
 
 if TYPE_CHECKING:
     from crawlers.frontier.redis import RedisFrontier
     from crawlers.frontier.redis_crawl import RedisCrawl
 
-LARGEST_SHARE = 20 * 2**20
-"""Bytes of `items.jl.gz`, up to which a worker without `refresh` leaves a copy of its items in Redis."""
+LARGEST_SHARE, MOST_IN_SHARE = 20 * 2**20, 100_000
+"""Bytes of `items.jl.gz`, and pages or items, up to which a worker without `refresh` leaves a copy in Redis."""
+SECONDS_TO_LEAVE = 10
 _GENERATION, _SIZE = "merged generation", "merged sightings"
 """Marks of the last pool that the folder merged."""
 
 
-def leave_share(crawl: "RedisCrawl", run: RunWriter) -> None:
+def leave_share(crawl: "RedisCrawl", run: RunWriter, is_hurried: Callable[[], bool]) -> None:
     """As a worker without `refresh` ends, so that any other can refresh the crawl with no need of this one."""
-    if run.journal.length <= LARGEST_SHARE:
-        redis_passes.publish(crawl, "sightings", chain(sightings.redirects(run.db), adopted(run)))
+    pages, last_read = run.db.execute(f"SELECT count(*), max(time) FROM visits WHERE {OWN_VISIT}").fetchone()
+    items, give_up_at = run.ledger.counts()["items"], time.monotonic() + SECONDS_TO_LEAVE
+    if run.journal.length <= LARGEST_SHARE and max(pages, items) <= MOST_IN_SHARE:
+        rows, version = chain(sightings.redirects(run.db), adopted(run)), f"{pages} {last_read} {run.journal.length}"
+        redis_passes.leave(crawl, version, rows, lambda: is_hurried() or time.monotonic() > give_up_at)
 
 
 class SharedPasses(Passes):
@@ -51,6 +57,8 @@ class SharedPasses(Passes):
     def catch_up(self, crawl: "RedisCrawl", generation: str | None) -> None:
         """Bring the folder to the end of the crawl's last pass. `generation` is the one that it last worked in."""
         self._crawl, last, news = crawl, redis_passes.earlier(crawl), None
+        if last and generation and generation != last.generation and self._is_ahead_of(last):
+            last = None
         with transaction(self._db):
             if last is None:
                 self._end_alone()
@@ -107,6 +115,13 @@ class SharedPasses(Passes):
             db.execute("DELETE FROM baseline")
             self._revisits.carry_over()
         redis_passes.end(crawl, size, sightings.snapshot(db, self.number))
+
+    def _is_ahead_of(self, last: EndedPass) -> bool:
+        """Whether Redis restarted with old data. Numbers alone cannot tell, since they start again in an empty one."""
+        if last.number >= self.number or self._ledger.mark(_GENERATION, "") == last.generation:
+            return False
+        started = one(self._db, "SELECT started FROM passes WHERE number = ?", self.number)
+        return all(read_at < started for _, read_at, _, _ in pooled(self._crawl, redis_passes.EARLIER_PAGES))
 
     def _end_alone(self) -> None:
         """End the folder's pass with what it has read itself, since Redis no longer has the rest."""

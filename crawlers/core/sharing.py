@@ -18,6 +18,7 @@ from crawlers.core.shared_passes import SharedPasses, leave_share
 from crawlers.errors import ForageError, InputError
 from crawlers.frontier import redis_passes
 from crawlers.frontier.base import Frontier
+from crawlers.frontier.calls import PATIENCE_AFTER_INTERRUPT
 from crawlers.frontier.sqlite import SqliteFrontier
 from crawlers.frontier.sqlite_state import sqlite_state
 from crawlers.frontier.state import CrawlState
@@ -109,13 +110,20 @@ def _join(
     if belongs_to and level == ledger.mark("init_level") and ledger.mark("ended", "") != "finished":
         level = 0  # the same command again resumes; it does not wipe what it began
     another = f"out: {run.path} holds an earlier crawl ({belongs_to}); name a new folder"
-    if isinstance(passes, SharedPasses) and spider.args.refresh and not level:
+    ignored = f"Workers are running, so init_level={level} is ignored and this one joins them."
+    if isinstance(passes, SharedPasses) and spider.args.refresh:
         with shared.joining():
-            next_place = _turn_pass(shared, spider, terms, run, passes)
+            if not level:
+                _turn_pass(shared, spider, terms, run, passes)
+            is_kept = level < 2 or (not belongs_to and shared.live_workers())
+            next_place = _place_ahead(shared, spider, terms, belongs_to) if is_kept else None
         if next_place:  # outside the lock, which a large merge would outlast
             passes.catch_up(shared, place["generation"] if place else None)
             passes.begin(frontier=next_place)
             belongs_to, place = next_place, None
+            if level >= 2:
+                life.say(ignored)
+                level = 0
     with shared.joining():
         if place and level < 2 and not shared.meta() and has_steps(run.db):
             life.say(f"Redis no longer has the crawl {name}, so it is restored from {run.path}.")
@@ -129,7 +137,7 @@ def _join(
         if not passes and (others or not level) and redis_passes.has_open_pass(shared):
             raise InputError(f"the shared crawl {name} is crawled in passes; add -a refresh=1 to join it")
         if level and others:
-            life.say(f"Workers are running, so init_level={level} is ignored and this one joins them.")
+            life.say(ignored)
         elif level:
             shared.forget(level)
         shared.create(spider.name)
@@ -141,40 +149,49 @@ def _join(
     ledger.set_mark("shared name", name)
     ledger.set_mark("init_level", spider.args.init_level)
     if not passes:
-        life.at_end.callback(_leave, shared, run, life)
+        life.at_end.callback(_leave, settings["REDIS_URL"], name, run, life)
     life.say(f"Working on the shared crawl {name}, as worker {len(others) + 1}.")
     return frontier, redis_state(frontier.worker)
 
 
-def _leave(shared: "RedisCrawl", run: RunWriter, life: Lifecycle) -> None:
+def _leave(url: str, name: str, run: RunWriter, life: Lifecycle) -> None:
+    """The crawl is good without the copy, so that has a connection of its own, which does not wait long."""
+    from crawlers.frontier.redis_crawl import RedisCrawl, connect
+
+    if not life.opened or life.error or life.interrupted:
+        return
     try:
-        if life.opened and not life.error and run.ledger.mark("frontier") == place_of(shared.name, shared.meta()):
-            leave_share(shared, run)
+        with connect(url, lambda _: None, timeout=PATIENCE_AFTER_INTERRUPT) as client:
+            shared = RedisCrawl(client, name)
+            if run.ledger.mark("frontier") == place_of(name, shared.meta()):
+                leave_share(shared, run, lambda: life.interrupted)
     except ForageError as error:
-        life.say(f"Start this worker too for a first pass with refresh, since its items are not in Redis: {error}")
-    finally:
-        shared.client.close()
+        life.say(f"If you later add refresh=1, start this worker too, since its items are not all in Redis: {error}")
 
 
 def _turn_pass(
     shared: "RedisCrawl", spider: SpiderHooks, terms: identity.Terms, run: RunWriter, passes: Passes
-) -> str | None:
-    """Begin a new pass in Redis if the last is over. Returns the crawl's place, if the folder is a pass behind it."""
+) -> None:
+    """Begin a new pass in Redis if the last is over."""
     from crawlers.frontier import redis_news
     from crawlers.frontier.redis_steps import has_steps
 
     mark, meta = run.ledger.mark("frontier", ""), shared.meta()
     if not meta and mark and not passes.has_ended and has_steps(run.db):
-        return None
-    is_over = not meta or (redis_passes.has_ended(shared, spider.args.max_pages) and not shared.live_workers())
-    if is_over or mark != place_of(shared.name, meta):
+        return
+    if not meta or (redis_passes.has_ended(shared, spider.args.max_pages) and not shared.live_workers()):
         _refuse_another(spider, terms, shared, resumed=bool(mark))
-    if is_over:
         shared.forget(2, keep=redis_news.set_aside(shared) | redis_passes.set_aside(shared))
         shared.create(spider.name)
         shared.client.hset(shared.key("meta"), mapping={"terms": json.dumps(terms), "pass": passes.number})
-    place = place_of(shared.name, shared.meta())
-    return place if mark != place and (mark or redis_passes.earlier(shared)) else None
+
+
+def _place_ahead(shared: "RedisCrawl", spider: SpiderHooks, terms: identity.Terms, mark: str) -> str | None:
+    """The crawl's place, if the folder with this mark is a pass behind it."""
+    if not (meta := shared.meta()) or mark == (place := place_of(shared.name, meta)):
+        return None
+    _refuse_another(spider, terms, shared, resumed=bool(mark))
+    return place if mark or redis_passes.earlier(shared) else None
 
 
 def _find(client: Any, spider: SpiderHooks, terms: identity.Terms) -> "RedisCrawl":

@@ -26,10 +26,11 @@ _QUEUE = (b"tasks", b"queue:", b"hosts", b"leases", b"resting", b"failed", b"dea
 _UNAVAILABLE = (redis.ConnectionError, redis.TimeoutError)
 
 
-def connect(url: str, say: Callable[[str], None] = logger.info) -> Any:
+def connect(url: str, say: Callable[[str], None] = logger.info, timeout: float = 30) -> Any:
     """`say` is told what could not be checked."""
     try:
-        client = redis.Redis.from_url(url, socket_timeout=30, socket_connect_timeout=5, retry=Retry(NoBackoff(), 0))
+        once = Retry(NoBackoff(), 0)
+        client = redis.Redis.from_url(url, socket_timeout=timeout, socket_connect_timeout=min(timeout, 5), retry=once)
         server = _describe(client, say)
     except (ValueError, TypeError):
         advice = "in a password, write / as %2F, # as %23 and ? as %3F"

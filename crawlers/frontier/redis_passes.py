@@ -4,10 +4,12 @@ A worker that ends a pass leaves a snapshot of all that the crawl then knows. It
 folder that left early, missed passes or is new.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import compress, islice
 from typing import TYPE_CHECKING, NamedTuple
 
+from crawlers.errors import ForageError
 from crawlers.utils import jsontext
 
 if TYPE_CHECKING:
@@ -102,10 +104,41 @@ def _forget_unread(crawl: "RedisCrawl") -> None:
 
 
 def publish(crawl: "RedisCrawl", pool: str, rows: Iterable[Row]) -> None:
-    rows, key = iter(rows), crawl.key(pool)
+    for fields in _batches(rows):
+        crawl.calls.post(crawl.with_retries, crawl.client.hset, crawl.key(pool), None, None, fields)
+
+
+def leave(crawl: "RedisCrawl", version: str, rows: Iterable[Row], is_late: Callable[[], bool]) -> None:
+    """Pool a share unless Redis has this version. A part of one does no harm, but a full Redis stops every worker."""
+    client, key, sent = crawl.client, crawl.key("sightings"), list[bytes]()
+    if crawl.with_retries(client.sismember, crawl.key("shares"), version):
+        return
+    try:
+        for fields in _batches(rows):
+            if is_late():
+                raise ForageError("the copy was cut short")
+            if not _has_room(crawl, sum(map(len, fields.values()))):
+                raise ForageError("Redis would be over half full")
+            crawl.with_retries(client.hset, key, None, None, fields)
+            sent += fields
+        crawl.with_retries(client.sadd, crawl.key("shares"), version)
+    except ForageError as error:
+        if sent and "memory" in str(error):
+            crawl.with_retries(client.hdel, key, *sent)
+        raise
+
+
+def _has_room(crawl: "RedisCrawl", size: int) -> bool:
+    with suppress(ForageError):  # a role may not run INFO
+        memory = crawl.with_retries(crawl.client.info, "memory")
+        return not 0 < memory.get("maxmemory", 0) < 2 * (memory["used_memory"] + size)
+    return True
+
+
+def _batches(rows: Iterable[Row]) -> Iterator[dict[bytes, bytes]]:
+    rows = iter(rows)
     while batch := list(islice(rows, _BATCH)):
-        fields = {b"%s%d" % (page, has): b"%r %s" % (time, record) for page, time, has, record in batch}
-        crawl.calls.post(crawl.with_retries, crawl.client.hset, key, None, None, fields)
+        yield {b"%s%d" % (page, has): b"%r %s" % (time, record) for page, time, has, record in batch}
 
 
 def pooled(crawl: "RedisCrawl", pool: str) -> Iterator[Row]:

@@ -1,10 +1,15 @@
 """Other folders do a pass than did the one before. Each must report what one process would."""
 
+import random
+import signal
+
 import pytest
 
 from crawlers.api import Run
 from tests.refresh.changing_site import ChangingSite
 from tests.refresh.test_passes import expire
+from tests.support.crawl import wait_until
+from tests.support.redis import PASSWORD
 from tests.support.server import Reply
 
 
@@ -142,3 +147,70 @@ def test_the_items_of_a_list_are_taken_up(worker, site):
     last = night("a", "qrs")
     assert [each[:2] for each in changes(last, 2) + changes(last)] == [(2, "gone"), (3, "new")]
     assert [item["row"] for item in last.items()] == ["q", "r", "s"]
+
+
+def test_a_new_folder_with_init_level_1_takes_up_the_crawl(worker, site):
+    worker("a", refresh=1)
+    site.things[site.at(0)] = 0, 7
+    worker("a", refresh=1)
+    night = worker("b", refresh=1, init_level=1)
+    assert (changes(night), len(night.items())) == ([(2, "changed", "0")], 8)
+
+
+def test_a_new_folder_whose_init_level_is_ignored_takes_up_the_crawl(worker, kill, site, redis_server):
+    worker("a", refresh=1)
+    site.things[site.at(0)] = 0, 7
+    kill("a", 3, refresh=1)
+    redis_server.client.zadd("forage:{n}:workers", {"running": 2**50})
+    night = worker("b", refresh=1, init_level=2)
+    assert "init_level=2 is ignored" in night.output
+    assert (changes(night), len(night.items())) == ([(2, "changed", "0")], 8)
+
+
+def test_a_redis_that_went_back_by_passes_undoes_no_change(worker, site, redis_server):
+    client = redis_server.client
+    worker("a", refresh=1)
+    saved = {key: client.dump(key) for key in client.scan_iter()}
+    site.things |= {site.at(0): (0, 7), site.at(8): (8, 10)}
+    worker("a", refresh=1)
+    client.flushall()
+    for key, value in saved.items():
+        client.restore(key, 0, value)
+    night = worker("a", refresh=1)
+    assert (changes(night, 3), changes(night), len(night.items())) == ([], [], 9)
+
+
+def test_a_share_is_sent_again_only_if_redis_lacks_it(worker, redis_server):
+    client, key = redis_server.client, "forage:{n}:sightings"
+    worker("a")
+    client.delete(key)
+    worker("a")
+    assert not client.exists(key)
+    client.flushall()
+    worker("a")
+    assert client.hlen(key) >= 8
+
+
+@pytest.mark.parametrize("rights", ["+@all", "-@dangerous"])
+def test_a_share_does_not_fill_redis(worker, site, redis_server, rights):
+    client = redis_server.client
+    site.answers["/"] = "".join(f"<p>{random.Random(n).randbytes(1000).hex()}</p>" for n in range(3000))
+    client.execute_command("ACL", "SETUSER", "role", "on", ">word", "~*", "&*", "+@all", rights)
+    client.config_set("appendonly", "no")
+    client.config_set("maxmemory", client.info()["used_memory"] + 2_500_000)
+    redis_server.url = redis_server.url.replace(f":{PASSWORD}", "role:word")
+    night = worker("a", "prices", settings={"SPIDER_MODULES": "tests.refresh.spiders"})
+    assert ("start this worker too" in night.output, len(night.items())) == (True, 3000)
+    assert client.hlen("forage:{n}:sightings") <= 500
+    assert client.set("room", "for others")
+
+
+def test_an_interrupted_worker_does_not_stay_to_copy_its_share(crawl, site, redis_server):
+    site.hold_after = 5
+    options = {"env": {"REDIS_URL": redis_server.url}, "settings": {"CONCURRENT_REQUESTS": 1}}
+    run = crawl.start("ProductSpider", start_urls=f"{site.url}/", crawl_name="n", **options)
+    assert site.holding.wait(60), run.output
+    run.process.send_signal(signal.SIGINT)
+    wait_until(lambda: "Stopping after" in run.output)
+    site.released.set()
+    assert (run.wait().code, redis_server.client.exists("forage:{n}:sightings")) == (130, 0)
