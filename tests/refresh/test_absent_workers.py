@@ -6,6 +6,9 @@ import signal
 import pytest
 
 from crawlers.api import Run
+from crawlers.errors import ForageError
+from crawlers.frontier import redis_passes
+from crawlers.frontier.redis_crawl import RedisCrawl, connect
 from tests.refresh.changing_site import ChangingSite
 from tests.refresh.test_passes import expire
 from tests.support.crawl import wait_until
@@ -191,18 +194,24 @@ def test_a_share_is_sent_again_only_if_redis_lacks_it(worker, redis_server):
     assert client.hlen(key) >= 8
 
 
-@pytest.mark.parametrize("rights", ["+@all", "-@dangerous"])
-def test_a_share_does_not_fill_redis(worker, site, redis_server, rights):
+def test_a_crawl_is_good_though_redis_has_no_room_for_its_share(worker, site, redis_server):
     client = redis_server.client
     site.answers["/"] = "".join(f"<p>{random.Random(n).randbytes(1000).hex()}</p>" for n in range(3000))
-    client.execute_command("ACL", "SETUSER", "role", "on", ">word", "~*", "&*", "+@all", rights)
-    client.config_set("appendonly", "no")
-    client.config_set("maxmemory", client.info()["used_memory"] + 2_500_000)
-    redis_server.url = redis_server.url.replace(f":{PASSWORD}", "role:word")
+    client.config_set("maxmemory", client.info()["used_memory"] + 4_000_000)
     night = worker("a", "prices", settings={"SPIDER_MODULES": "tests.refresh.spiders"})
-    assert ("start this worker too" in night.output, len(night.items())) == (True, 3000)
-    assert client.hlen("forage:{n}:sightings") <= 500
-    assert client.set("room", "for others")
+    assert "Redis would be over half full" in night.output
+    assert (len(night.items()), client.exists("forage:{n}:sightings")) == (3000, 0)
+
+
+def test_a_share_that_fills_redis_is_taken_back_where_its_room_cannot_be_read(redis_server):
+    client = redis_server.client
+    client.execute_command("ACL", "SETUSER", "role", "on", ">word", "~*", "+@all", "-@dangerous")
+    client.config_set("maxmemory", client.info()["used_memory"] + 4_000_000)
+    rows = ((b"%d" % n, 0.0, True, bytes(500)) for n in range(20_000))
+    with connect(redis_server.url.replace(f":{PASSWORD}", "role:word")) as role:
+        with pytest.raises(ForageError, match="maxmemory"):
+            redis_passes.leave(RedisCrawl(role, "n"), "version", rows, lambda: False)
+        assert role.dbsize() == 0
 
 
 def test_an_interrupted_worker_does_not_stay_to_copy_its_share(crawl, site, redis_server):
