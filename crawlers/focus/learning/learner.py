@@ -38,6 +38,8 @@ class QLearner:
         self.online = start.copy()
         self.target = start.copy()
         self.replay: list[int] = []
+        self._changed: dict[str, Rows] = dict.fromkeys(("online", "target"), np.zeros(0, np.intp))
+        """Where each model may differ from the start. Copying all weights would take longer than an early fit."""
         self.fitted_on: Rows | None = None
         """The rows of the last fit, if they are known. Only their labels' weights differ from the start."""
         self.switched_at = 0
@@ -54,8 +56,8 @@ class QLearner:
         if not self.replay:
             return
         if step - self.switched_at >= self._tuning.steps_before_switch:
-            self.target, self.switched_at = self.online.copy(), step
-            self.norms["target"] = self.norms["online"]
+            self._replace("target", self._changed["online"], self.online[self._changed["online"]])
+            self.switched_at, self.norms["target"] = step, self.norms["online"]
         rows = self.fitted_on = self._sample()
         wanted = table.gain[rows] + self._tuning.gamma * self._value_ahead(table, rows)
         used, columns = _renumbered(table.ids[rows])
@@ -64,8 +66,7 @@ class QLearner:
         ages = np.minimum(np.arange(len(rows), dtype=np.float32)[::-1], _OLD)
         alpha = (self._tuning.clf_alpha * (1 + _FADING * ages)).astype(np.float32)
         change = _ridge(features, wanted - features @ self.start[used], alpha)
-        self.online[:] = self.start
-        self.online[used] += change
+        self._replace("online", used, self.start[used] + change)
         self.norms["online"] = float(np.sqrt(np.square(change).sum()))
 
     def state_to_save(self) -> dict[str, Any]:
@@ -81,6 +82,13 @@ class QLearner:
             weights = getattr(self, name)
             weights[:] = 0
             weights[state[f"{name}_ids"]] = state[f"{name}_weights"]
+        self._changed = {name: np.flatnonzero(getattr(self, name) != self.start) for name in self._changed}
+
+    def _replace(self, name: str, ids: Rows, values: Floats) -> None:
+        """Make a model the starting one, but for these weights."""
+        weights, before = getattr(self, name), self._changed[name]
+        weights[before] = self.start[before]
+        weights[ids], self._changed[name] = values, ids
 
     def _sample(self) -> Rows:
         rows, size = np.array(self.replay), self._tuning.replay_sample_size
