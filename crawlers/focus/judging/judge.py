@@ -26,7 +26,8 @@ _LEARNED = 0.5
 """The share of a score that comes from what was learned, once enough pages have taught it."""
 _MOST_COMMON = 0.35
 """The most closeness that is put down to the site, all of whose pages may share a field with the topic."""
-_GROWTH = 1.1
+_GROWTH, _LATER_GROWTH, _SETTLED = 1.1, 1.3, 500
+"""It learns again when the pages have grown by the first factor, or by the second once they are so many."""
 _SAMPLE = 5000
 
 
@@ -79,7 +80,8 @@ class Judge:
 
     def add(self, url: str, title: str, evidence: Evidence, same_as: str | None, *, learns: bool = True) -> Verdict:
         self.note(url, title, evidence, same_as)
-        if learns and len(self._pages) >= _GROWTH * self._learned_at:
+        growth = _GROWTH if self._learned_at < _SETTLED else _LATER_GROWTH
+        if learns and len(self._pages) >= growth * self._learned_at:
             self.learn()
         verdict = self._verdict(url, evidence)
         if verdict.relevant:
