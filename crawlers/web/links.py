@@ -222,10 +222,12 @@ def _plainly(reference: str, folder: str, origin: str) -> str | None:
     return (origin if reference[0] == "/" else folder) + plain[1]
 
 
-@lru_cache(maxsize=8192)
 def _judged(url: str) -> _Target:
-    if len(url) > MAX_URL_LENGTH:
-        return url, rules.URL_LENGTH
+    return (url, rules.URL_LENGTH) if len(url) > MAX_URL_LENGTH else _judged_by_name(url)
+
+
+@lru_cache(maxsize=8192)
+def _judged_by_name(url: str) -> _Target:
     path = url.partition("?")[0]
     if path.endswith(".txt") and _SOURCES in path:
         return url, rules.COPY

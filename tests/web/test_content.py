@@ -1,3 +1,5 @@
+import random
+
 import pytest
 from scrapy.http import Headers
 
@@ -5,6 +7,7 @@ from crawlers.errors import Unusable
 from crawlers.web.content import main_content, own_text
 from crawlers.web.files import page_of
 from crawlers.web.markdown import to_markdown
+from crawlers.web.own_text import own_region, text_of
 from crawlers.web.page import Page
 from crawlers.web.responses import response_of
 from crawlers.web.wishes import wishes_of
@@ -152,6 +155,18 @@ def test_a_long_text_file_is_judged_by_its_start_and_kept_whole(monkeypatch):
     one, other = (page_of(response(PROSE + end, "text/plain"), URL) for end in ("Terns.", "Auks."))
     assert "Terns" not in one.text and one.text != other.text
     assert main_content(one).markdown == f"{PROSE}Terns."
+
+
+def test_the_own_text_is_that_of_the_own_region_whatever_the_nesting():
+    tags = ["div", "p", "main", "nav", "svg", "button", "select", "footer", "table", "td", "h1", "b", "template"]
+    marked = ["nav role=main", "div class=menu", "a href=/a rel=next accesskey=n", "a href=/b", "div id=top"]
+    pieces = [*(f"<{tag}>" for tag in tags + marked), *(f"</{tag}>" for tag in [*tags, "a"]), *["tern ", "auk"] * 6]
+    rng = random.Random(1)
+    for _ in range(500):
+        page = Page(URL, "".join(rng.choices(pieces, k=40)))
+        before = page._shown.html
+        assert own_text(page).text == text_of(own_region(page._shown).html), page.html
+        assert page._shown.html == before, page.html
 
 
 def test_reading_the_own_text_leaves_the_page_as_it_was():

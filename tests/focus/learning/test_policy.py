@@ -246,6 +246,22 @@ def test_a_restored_policy_is_as_good_as_the_one_saved():
     assert counts[1] >= counts[0] - 1 > 10
 
 
+def test_nothing_of_an_earlier_fit_stays_in_the_weights():
+    pages, first = at(SITE, boxes()[0]), make(replay_sample_size=10)
+    walk(first, pages, [f"{SITE}/"], 40)
+    policy = make(replay_sample_size=10, steps_before_switch=1)
+    policy.restore(first.save())
+    learner, table = policy.learner, policy.table
+    for step in range(41, 44):
+        before = learner.online.copy()
+        learner.fit(table, step)
+        assert np.array_equal(learner.target, before)
+        assert set(np.flatnonzero(learner.online != learner.start)) <= set(table.ids[learner.fitted_on].ravel())
+    named = policy.model().labels
+    learner.fitted_on = None
+    assert named == policy.model().labels != {}
+
+
 def test_memory_is_bounded_and_the_best_links_stay(monkeypatch):
     monkeypatch.setattr(policies, "MAX_WAITING", 90)
     policy, let_go, sizes, chosen = make(["volcano"], replay_maxsize=5, trained_prior=False), [], [], []
