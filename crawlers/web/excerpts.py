@@ -10,10 +10,12 @@ from scrapy.http import Response, TextResponse
 
 T = TypeVar("T")
 
-_META = rb"""(?i:meta)[\s/](?>[^<>=]++|=\s*+(?>"[^"]*+"|'[^']*+')?+)*+"""
+_ATTRIBUTES = rb"""[\s/](?>[^<>=]++|=\s*+(?>"[^"]*+"|'[^']*+')?+)*+"""
+_META = rb"(?i:meta)" + _ATTRIBUTES
 _HEADLINE = rb"(?i:title|h[12])\b"
 _INSIDE = rb"[^<>]{0,500}+>(?>[^<]{1,300}+|<%s|<(?!/%s)){0,300}+" % (_META, _HEADLINE)
-_WANTED = re.compile(rb"<(?=[mMtThH][eEiI12])(?:%s|%s%s)" % (_META, _HEADLINE, _INSIDE))
+# Two plain letters rule out nearly every tag, and sooner than a lookahead or a choice of names does.
+_WANTED = re.compile(rb"<[mMtThH][eEiI12](?:(?i:(?<=me)ta)%s|(?i:(?<=ti)tle|(?<=h[12]))\b%s)" % (_ATTRIBUTES, _INSIDE))
 
 
 def once_per_response(function: Callable[[Response], T]) -> Callable[[Response], T]:

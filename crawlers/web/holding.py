@@ -45,12 +45,14 @@ class Holding(NamedTuple):
 
 
 _PHRASES = {Kind.NOT_FOUND: NOT_FOUND, Kind.SLOW_DOWN: SLOW_DOWN, Kind.MAINTENANCE: MAINTENANCE, Kind.FAULT: FAULT}
-_HINT = re.compile(
-    r"404|429|503|found|exist|soon|back|slow|many|limit|later|avail|maint|manten|manut|down|wartung|gefunden|anfragen"
-    r"|zurück|wieder da|verfügbar|trouv|requêtes|bient|disponib|encontr|demasiad|volve|trovat|richieste|torn|onderhoud"
-    r"|(?:fatal|server|critical|database) error|occurred|went wrong|bad gateway|connect"
-    r"|gevonden|terug|znalezion|przerwa|[\u0400-\u9fff\uac00-\ud7af]"
-)
+_HINTS = (  # noqa: SIM905
+    "404|429|503|found|exist|soon|back|slow|many|limit|later|avail|maint|manten|manut|down|wartung|gefunden|anfragen"
+    "|zurück|wieder da|verfügbar|trouv|requêtes|bient|disponib|encontr|demasiad|volve|trovat|richieste|torn|onderhoud"
+    "|fatal error|server error|critical error|database error|occurred|went wrong|bad gateway|connect"
+    "|gevonden|terug|znalezion|przerwa"
+).split("|")
+"""Looking for each takes half as long as one pattern for all."""
+_OTHER_SCRIPT = re.compile(r"[\u0400-\u9fff\uac00-\ud7af]")
 _HEADLINE = re.compile(rb"<(?:title|h1|h2)\b[^<>]{0,500}>((?:[^<]|<(?!/(?:title|h1|h2)\b)){0,300})", re.IGNORECASE)
 _BREAK = re.compile(r"\s[-/]\s|[|:;,.!?()\n\u2013\u2014·•»…。、¡\uff01\uff0c]+")
 _AROUND = "script, style, noscript, template, svg, nav, footer, aside, [role=navigation], [role=contentinfo]"
@@ -110,7 +112,8 @@ def _has_hint(response: TextResponse) -> bool:
     """A quick test that spares nearly every real page a second parse."""
     body = response.body
     headlines = body if len(body) <= BARE_BYTES else b" ".join(_HEADLINE.findall(excerpt_of(response)))
-    return _HINT.search(headlines.decode(response.encoding, "replace").lower()) is not None
+    text = headlines.decode(response.encoding, "replace").lower()
+    return any(map(text.__contains__, _HINTS)) or _OTHER_SCRIPT.search(text) is not None
 
 
 def _read(html: str) -> _Page | None:
