@@ -18,13 +18,15 @@ from typing import NoReturn, TypeVar, cast
 
 from crawlers.processes import serving
 from crawlers.processes.limits import MIB, Limits, crash, own_peak, own_size, peak_memory
-from crawlers.processes.serving import STOP_SIGNALS, Answer, Function, framed, kind_of, receive
+from crawlers.processes.ring_buffer import RingBuffer
+from crawlers.processes.serving import STOP_SIGNALS, Answer, Function, framed, joined, kind_of, pickled_parts, receive
 
 A = TypeVar("A")
 T = TypeVar("T")
 
 CAN_FORK = sys.platform == "linux"
 """On macOS, system libraries that NumPy uses crash in a fork."""
+_SHARED_BYTES = 8 * MIB
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
 
 
@@ -32,8 +34,9 @@ class Child:
     """A fork is ready in milliseconds, and shares the parent's modules and models. A fresh process shares nothing."""
 
     def __init__(self, functions: dict[str, Function], *, fresh: bool = False) -> None:
-        (their_calls, self.calls), (self.answers, their_answers) = _pipe(), _pipe()
         is_fork = CAN_FORK and not fresh
+        self._buffer = RingBuffer(_SHARED_BYTES if is_fork else 0)
+        (their_calls, self.calls), (self.answers, their_answers) = _pipe(), _pipe()
         self._held = dict(functions) if is_fork else {}
         self._born_with = own_size() if is_fork else own_peak()  # A new interpreter inherits the peak.
         self.growth = 0
@@ -42,7 +45,7 @@ class Child:
         try:
             self.pid = _fork() if is_fork else _spawn(their_calls, their_answers, one_thread=not fresh)
             if not self.pid:
-                _live(their_calls, their_answers, parent, self._held)
+                _live(their_calls, their_answers, parent, self._held, self._buffer.memory)
         except OSError:
             os.close(self.calls)
             os.close(self.answers)
@@ -56,9 +59,12 @@ class Child:
         """What to write to `calls` next."""
         kind = kind_of(function)
         pickled = None if self._held.get(kind) is function else pickle.dumps(function)
-        message = framed((kind, pickled, argument, limits))
+        parts = pickled_parts((kind, pickled, argument, limits))
         self._held[kind] = function
-        return message
+        return framed(place) if (place := self._buffer.put(parts)) else joined(parts)
+
+    def note_answer(self) -> None:
+        self._buffer.release()
 
     def end(self, patience: float = 0) -> int:
         """Its exit code. It is killed unless it ends by itself within `patience` seconds."""
@@ -118,7 +124,7 @@ def _spawn(calls: int, answers: int, *, one_thread: bool) -> int:
     return os.posix_spawn(sys.executable, [sys.executable, "-c", code, *numbers], environment, setpgroup=0)
 
 
-def _live(calls: int, answers: int, parent: int, held: dict[str, Function]) -> NoReturn:
+def _live(calls: int, answers: int, parent: int, held: dict[str, Function], shared: memoryview) -> NoReturn:
     """The whole life of a fork. It must never return to the parent's code, or clean up what is the parent's."""
     code = 1
     try:
@@ -128,7 +134,7 @@ def _live(calls: int, answers: int, parent: int, held: dict[str, Function]) -> N
         faulthandler.disable()
         _let_go_of_files(calls, answers)
         os.environ.update(_ONE_THREAD)
-        serving.serve(calls, answers, parent, held)
+        serving.serve(calls, answers, parent, held, shared)
         code = 0
     finally:
         os._exit(code)

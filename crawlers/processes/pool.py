@@ -101,6 +101,7 @@ class _Process:
             except Exception as error:
                 answer = Answer(None, error, 0, [])
             del received[:end]
+            self.child.note_answer()
             self.since, self.is_stuck = monotonic(), False
             self._on_answer(self.calls.popleft(), answer)
 

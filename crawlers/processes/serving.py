@@ -10,6 +10,7 @@ import sys
 import time
 import traceback
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any, BinaryIO, NamedTuple, TypeAlias
 
 from crawlers.errors import ForageError, Unusable
@@ -32,9 +33,19 @@ class Answer(NamedTuple):
             logging.getLogger(record["name"]).handle(logging.makeLogRecord(record))
 
 
+def pickled_parts(message: object) -> list[memoryview]:
+    """A large body is a part of its own, and is not copied."""
+    parts: list[bytes] = []
+    pickle.dump(message, SimpleNamespace(write=parts.append), pickle.HIGHEST_PROTOCOL)
+    return [pickle.PickleBuffer(part).raw() for part in parts]
+
+
+def joined(parts: list[memoryview]) -> bytes:
+    return b"".join([LENGTH.pack(sum(map(len, parts))), *parts])
+
+
 def framed(message: object) -> bytes:
-    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
-    return LENGTH.pack(len(data)) + data
+    return joined(pickled_parts(message))
 
 
 def receive(pipe: BinaryIO) -> bytes | None:
@@ -50,7 +61,8 @@ def kind_of(function: Function) -> str:
     return getattr(function, "__qualname__", type(function).__qualname__)
 
 
-def serve(calls: int, answers: int, parent: int, held: dict[str, Function]) -> None:
+def serve(calls: int, answers: int, parent: int, held: dict[str, Function], shared: memoryview) -> None:
+    """A call that comes as a slice is at that place in `shared`."""
     for number in STOP_SIGNALS:  # The parent says when to stop, once the pages in flight are read.
         signal.signal(number, signal.SIG_IGN)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
@@ -60,7 +72,8 @@ def serve(calls: int, answers: int, parent: int, held: dict[str, Function]) -> N
     with os.fdopen(calls, "rb") as source, os.fdopen(answers, "wb") as sink:
         while (call := receive(source)) is not None:
             started = time.monotonic()
-            kind, pickled, argument, limits = pickle.loads(call)
+            message = pickle.loads(call)
+            kind, pickled, argument, limits = pickle.loads(shared[message]) if isinstance(message, slice) else message
             if pickled:
                 sent[kind] = pickled
             try:
@@ -127,4 +140,4 @@ def main() -> None:
     for pipe in (calls, answers):
         os.set_inheritable(pipe, False)
     logging.root.setLevel(level)
-    serve(calls, answers, parent, {})
+    serve(calls, answers, parent, {}, memoryview(b""))

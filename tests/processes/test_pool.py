@@ -2,9 +2,11 @@ import asyncio
 import logging
 import mmap
 import os
+import random
 import signal
 import time
 import weakref
+import zlib
 
 import pytest
 
@@ -94,6 +96,19 @@ def test_what_a_page_leaves_behind_is_freed_before_the_next():
 
     counts = with_pool(work, size=1)
     assert counts[1:] == [counts[1]] * 5
+
+
+def test_calls_of_any_size_arrive_whole_however_many_wait():
+    rng = random.Random(1)
+    orders = [rng.randbytes(rng.choice([10, 70_000, MIB, 3 * MIB, 9 * MIB])) for _ in range(25)]
+
+    async def work(readers):
+        async def one_by_one(some):
+            return [await readers.call(zlib.crc32, order, LIMITS) for order in some]
+
+        return await asyncio.gather(*(one_by_one(orders[start::5]) for start in range(5)))
+
+    assert with_pool(work, size=1) == [list(map(zlib.crc32, orders[start::5])) for start in range(5)]
 
 
 def test_a_bad_call_costs_only_itself(caplog):
