@@ -38,8 +38,8 @@ def challenger(response: Response) -> str | None:
     body = response.body
     if len(body) > LARGEST_CHALLENGE:
         return None
-    has_mark = b"anubis_challenge" in body or b"/.within.website/" in body or b"not a bot!" in excerpt_of(response)
-    if has_mark and _ANUBIS.search(body):
+    has_mark = b"anubis_challenge" in body or b"/.within.website/" in body
+    if (has_mark or b"not a bot!" in excerpt_of(response).headlines) and _ANUBIS.search(body):
         return "Anubis"
     if response.status in (403, 429, 503):
         return next((maker for marker, maker in _REFUSAL_PAGES.items() if marker in body), None)

@@ -8,6 +8,7 @@ import re
 from enum import StrEnum
 from typing import NamedTuple
 
+from ahocorasick_rs import AhoCorasick
 from scrapy.http import Response, TextResponse
 
 from crawlers.errors import Unusable
@@ -45,15 +46,14 @@ class Holding(NamedTuple):
 
 
 _PHRASES = {Kind.NOT_FOUND: NOT_FOUND, Kind.SLOW_DOWN: SLOW_DOWN, Kind.MAINTENANCE: MAINTENANCE, Kind.FAULT: FAULT}
-_HINTS = (  # noqa: SIM905
+_HINT_WORDS = (
     "404|429|503|found|exist|soon|back|slow|many|limit|later|avail|maint|manten|manut|down|wartung|gefunden|anfragen"
     "|zurück|wieder da|verfügbar|trouv|requêtes|bient|disponib|encontr|demasiad|volve|trovat|richieste|torn|onderhoud"
     "|fatal error|server error|critical error|database error|occurred|went wrong|bad gateway|connect"
     "|gevonden|terug|znalezion|przerwa"
-).split("|")
-"""Looking for each takes half as long as one pattern for all."""
+)
+_HINTS = AhoCorasick(_HINT_WORDS.split("|"))
 _OTHER_SCRIPT = re.compile(r"[\u0400-\u9fff\uac00-\ud7af]")
-_HEADLINE = re.compile(rb"<(?:title|h1|h2)\b[^<>]{0,500}>((?:[^<]|<(?!/(?:title|h1|h2)\b)){0,300})", re.IGNORECASE)
 _BREAK = re.compile(r"\s[-/]\s|[|:;,.!?()\n\u2013\u2014·•»…。、¡\uff01\uff0c]+")
 _AROUND = "script, style, noscript, template, svg, nav, footer, aside, [role=navigation], [role=contentinfo]"
 _OF_A_REAL_PAGE = "time, pre, code, video, audio, [property='article:published_time'], [itemprop=price]"
@@ -111,9 +111,9 @@ class _Page(NamedTuple):
 def _has_hint(response: TextResponse) -> bool:
     """A quick test that spares nearly every real page a second parse."""
     body = response.body
-    headlines = body if len(body) <= BARE_BYTES else b" ".join(_HEADLINE.findall(excerpt_of(response)))
+    headlines = body if len(body) <= BARE_BYTES else excerpt_of(response).headlines
     text = headlines.decode(response.encoding, "replace").lower()
-    return any(map(text.__contains__, _HINTS)) or _OTHER_SCRIPT.search(text) is not None
+    return bool(_HINTS.find_matches_as_indexes(text)) or _OTHER_SCRIPT.search(text) is not None
 
 
 def _read(html: str) -> _Page | None:

@@ -23,7 +23,7 @@ MAX_TEXT, MAX_LINKS = 300, 2
 
 _SCRIPTED_BYTES = 4096
 _FIELDS = "form :is(textarea, select, input:not([type=hidden i], [type=submit i], [type=button i]))"
-_META = re.compile(rb"""-(?i:equiv)\s*+=\s*+["']?(?i:refresh)""")
+_META = re.compile(rb"""-equiv\s*+=\s*+["']?refresh""")
 _CONTENT = re.compile(r"\s*+(?=[\d.])(\d*+)[\d.]*+(?:$|(?=[;,\s])\s*+[;,]?\s*+(?:url\s*+=\s*+)?(.*))", re.I | re.DOTALL)
 _LEAVE = (
     r"(?:(?:window|document|top|self|parent)\.)*location(?:(?:\.href)?\s*=\s*|\.(?:replace|assign)\(\s*)"
@@ -46,7 +46,7 @@ def refresh_target(response: Response) -> str | None:
     body = response.body
     may_leave = len(body) <= _SCRIPTED_BYTES and b"location" in body
     stated = response.headers.get(b"Refresh")
-    if not (stated or (is_html(response) and (may_leave or _META.search(excerpt_of(response))))):
+    if not (stated or (is_html(response) and (may_leave or _META.search(excerpt_of(response).meta_tags)))):
         return None
     try:
         tree = parse_html(response.text if isinstance(response, TextResponse) else "")

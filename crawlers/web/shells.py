@@ -49,7 +49,7 @@ def is_blank_or_check(response: Response) -> bool:
 
 def is_script_shell(response: Response) -> bool:
     body = response.body
-    if "rendered" in response.flags or next(islice(_BLOCK.finditer(body), _MAX_BLOCKS, None), None):
+    if "rendered" in response.flags or _has_many_blocks(body):
         return False
     if not (_PROGRAM.search(body) and is_html(response)) or has_own_record(response):
         return False
@@ -67,6 +67,11 @@ def is_script_shell(response: Response) -> bool:
     for node in reversed(tree.css("h1, a")):  # Only links within the page are left, such as one that skips the menu.
         node.decompose()
     return not is_finished or bool(text_without_frame(tree))  # What is left may be "Loading".
+
+
+def _has_many_blocks(body: bytes) -> bool:
+    """It looks from the middle first, since the first half of many a page is styles and scripts."""
+    return any(next(islice(_BLOCK.finditer(body, start), _MAX_BLOCKS, None), None) for start in (len(body) // 2, 0))
 
 
 def _has_place_to_fill(tree: LexborHTMLParser, filled: set[int]) -> bool:

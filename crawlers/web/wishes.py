@@ -19,8 +19,7 @@ NOTED = ("noindex", "noai")
 
 _TOKEN = re.compile(r"[\w-]+")
 _NAMED = re.compile(r"compatible;\s*([\w-]+)|\b(Forage)\b", re.IGNORECASE)
-_WORD = re.compile(rb"no(?:index|follow|ai|ne)\b")
-_MAY_SAY = re.compile(rb"<meta\s[^<>]*?\b" + _WORD.pattern)
+_WORD = re.compile(rb"no(?<!\wno)(?:index|follow|ai|ne)\b")
 _WITH_VALUE = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
 _AGENT = re.compile(r"\s*([a-z][\w-]*)(?:/[\d.]+)?\s*:(.*)", re.DOTALL)
 _SEPARATOR = re.compile(r"[\s,;]+")
@@ -59,7 +58,7 @@ def _in_headers(response: Response, tokens: frozenset[str]) -> Iterator[str]:
 def _in_meta_tags(response: Response, tokens: frozenset[str]) -> Iterator[str]:
     if not (isinstance(response, TextResponse) and is_html(response)):
         return
-    if _WORD.search(tags := excerpt_of(response).lower()) and _MAY_SAY.search(tags):
+    if _WORD.search(excerpt_of(response).meta_tags):
         for node in parse_html(opening_with(response, _WORD)).css("meta[content]"):
             name = (node.attrs.get("name") or node.attrs.get("http-equiv") or "").strip().lower()
             if name in ("robots", "x-robots-tag") or name in tokens:

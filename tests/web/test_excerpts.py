@@ -1,5 +1,7 @@
 """The checks that share one search of a page find their tags wherever and however those are written."""
 
+import tracemalloc
+
 import pytest
 from scrapy.http import HtmlResponse
 
@@ -15,6 +17,8 @@ BEFORE = [
     '<meta name=description content="a > b, and none > c">',
     "<script>s = '<meta name=' + n + '>'</script>",
     "<p>filler</p>" * 30_000,
+    "<meta itemprop=a content=b><h2>Next</h2>" * 15_000,
+    *("x" * (2**18 - back) for back in range(4)),
 ]
 
 
@@ -28,6 +32,20 @@ def test_meta_tags(before):
     assert wishes_of(page, "Forage") == {"noindex", "noai"}
     page = response(f'{before}<Meta content="0; url=/a>b" HTTP-EQUIV = "Refresh">')
     assert refresh_target(page) == "http://site.test/a%3Eb"
+
+
+def test_a_meta_tag_with_odd_attributes():
+    assert wishes_of(response('<meta/title="a > b" name=robots content=noindex>'), "Forage") == {"noindex"}
+
+
+def test_the_excerpt_of_a_page_of_nothing_but_tags_takes_little_memory():
+    page = response("<meta >" * 500_000)
+    tracemalloc.start()
+    try:
+        assert (wishes_of(page, "Forage"), refresh_target(page)) == (frozenset(), None)
+        assert tracemalloc.get_traced_memory()[1] < 3 * len(page.body)
+    finally:
+        tracemalloc.stop()
 
 
 def test_a_tag_in_a_comment_or_a_script_says_nothing():
