@@ -13,6 +13,7 @@ from crawlers.web.pdf_accents import with_whole_letters
 from crawlers.web.pdf_tables import with_table_rows
 from crawlers.web.pdf_text import BREAK, Bookmark, text_of
 from crawlers.web.pdf_type import joined_footer, text_with_raised_figures, title_in
+from crawlers.web.pdf_underscores import write_underscores
 
 MAX_PAGES = 3000
 _LIMITS = Limits(60, 1024 * MIB)
@@ -46,6 +47,7 @@ def _read(body: bytes) -> Pdf:
                 raise TooLarge(f"PDF too large: more than {MAX_PAGES:,} pages")
             pages, links, headline = [], [], None
             for page in document:
+                write_underscores(document, page)
                 with closing(page), closing(page.get_textpage()) as letters:
                     text = text_with_raised_figures(letters)
                     footer = joined_footer(letters, text)
