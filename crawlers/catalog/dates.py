@@ -11,9 +11,10 @@ from crawlers.catalog.frame import Frame
 from crawlers.catalog.markup import Markup, Thing
 from crawlers.catalog.text import one_line
 from crawlers.utils.dates import parse_date
-from crawlers.web.byline_text import is_prose
+from crawlers.web.byline_text import is_date, is_prose
 from crawlers.web.change_dates import CHANGE_WORD, is_change, text_without_changes, text_without_headings
 from crawlers.web.clutter import ancestry
+from crawlers.web.date_lines import day_by_headline, marked_date_line
 from crawlers.web.main_text import main_text
 
 _METAS = ("article:published_time", "og:published_time", "date", "dc.date", "dc.date.issued", "dcterms.created")
@@ -24,6 +25,7 @@ _DATED = (
 _CHANGE_METAS = ("article:modified_time", "og:updated_time", "dcterms.modified", "dc.date.modified", "last-modified")
 _CHANGE_MARKS = "[itemprop~=dateModified], .dt-updated, [class*=updated i]:not(.published), [class*=modified i]"
 _SAYS_WHEN = re.compile(rf"(?:^|last |[\W\d]\s){CHANGE_WORD}\W+((?:\w+\W+){{0,3}}\d.*)", re.IGNORECASE)
+_TITLE_PARTS = re.compile(r"[:|·•()\[\]–—]| - ")
 _MAX_DATE_TEXT = 300
 _MAX_BYLINE = 60
 _DATE_NAME = re.compile(r"published|(?<!up)(?<!candi)(?<!vali)(?<!event[-_])date", re.IGNORECASE)
@@ -40,7 +42,7 @@ def published(url: str, markup: Markup, posting: Thing | None, frame: Frame) -> 
         ("page", _footnotes(frame)),
         ("url", [address]),
         ("page", _beside(frame)),
-        ("page", _elsewhere(frame)),
+        ("page", _elsewhere(frame, markup.language)),
         shown=chain(_shown(frame), [address]),
     )
 
@@ -77,9 +79,9 @@ def _days_somewhere(stamp: str) -> set[str]:
 
 def _shown(frame: Frame) -> Iterator[str]:
     for node in frame.marked("time, .published, [class*=date i]"):
-        is_date = node.tag == "time" or _DATE_NAME.search(node.attrs.get("class") or "")
+        is_named = node.tag == "time" or _DATE_NAME.search(node.attrs.get("class") or "")
         text = one_line(node.text(separator=" "))
-        if is_date and len(text) <= _MAX_BYLINE and not (_is_in_text(node) or is_change(node)):
+        if is_named and len(text) <= _MAX_BYLINE and not (_is_in_text(node) or is_change(node)):
             yield text
 
 
@@ -126,16 +128,26 @@ def _beside(frame: Frame) -> Iterator[str]:
     yield from (line for line in lines if len(line) <= _MAX_BYLINE)
 
 
-def _elsewhere(frame: Frame) -> Iterator[str]:
+def _elsewhere(frame: Frame, language: str) -> Iterator[str]:
     yield from _dated(frame.tree.css(_DATED))
+    yield day_by_headline(frame.page, language) or ""
     # Last, a short line of its own by the heading or at the foot. A date inside a sentence is that of some event.
     lines = [line for part in text_without_changes(frame.region, "\n").split("\n") if (line := one_line(part))]
     title = one_line(frame.heading.text()) if frame.heading else ""
     at = lines.index(title) if title in lines else 0
     opening = main_text(frame.page).partition("\n")[0]
+    in_title = _undated_title_lines(frame.heading) if frame.heading else set()
     for line in (*lines[at : at + 12], *lines[max(0, at - 3) : at], *lines[-4:]):
-        if len(line) <= _MAX_BYLINE and not (line == opening and is_prose(line)):
+        if len(line) <= _MAX_BYLINE and line not in in_title and not (line == opening and is_prose(line)):
             yield line
+
+
+def _undated_title_lines(heading: LexborNode) -> set[str]:
+    """A date that a sign or an element sets apart dates the post. That of "The storm of 3 May 2020" does not."""
+    lines = {one_line(line) for line in heading.text(separator="\n").split("\n")}
+    if heading.css_first("br"):
+        return lines  # `day_by_headline` has judged them.
+    return {line for line in lines if not any(is_date(part.strip()) for part in _TITLE_PARTS.split(line))}
 
 
 def _dated(nodes: list[LexborNode]) -> Iterator[str]:
@@ -144,4 +156,4 @@ def _dated(nodes: list[LexborNode]) -> Iterator[str]:
             continue
         yield from filter(None, map(node.attrs.get, ("datetime", "content", "title")))
         if len(one_line(node.text(separator=" "))) <= _MAX_DATE_TEXT:
-            yield one_line(text_without_changes(node))
+            yield marked_date_line(node) or one_line(text_without_changes(node))

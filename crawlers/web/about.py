@@ -4,7 +4,9 @@ import re
 from functools import cache
 from typing import Any
 
+from crawlers.web.byline_text import is_date
 from crawlers.web.change_dates import html_without_changes
+from crawlers.web.date_lines import day_by_headline, with_bare_date_lines
 from crawlers.web.lxml_tree import parse_tree
 from crawlers.web.page import Page
 
@@ -61,16 +63,25 @@ def language_of_words(text: str) -> str | None:
 
 
 def published_on(page: Page) -> str | None:
-    """A day that the markup, a byline or the URL gives. A date in the running text is that of something else."""
+    """A day that the markup, a byline or the URL gives. A date in a title or the text is that of something else."""
+    return _marked_day(page) or day_by_headline(page, _stated(page) or "")
+
+
+def _marked_day(page: Page) -> str | None:
     if page.tree.css_first(_DATED) is None and not _DATED_URL.search(page.url):
         return None
     from htmldate import find_date
 
     # It takes the day of a change where it finds no other.
     is_stated = page.tree.css_first(_PUBLISHED) is not None
-    tree = parse_tree(page.html if is_stated else html_without_changes(page.tree))
+    tree = parse_tree(page.html if is_stated else html_without_changes(with_bare_date_lines(page.tree)))
     for node in tree.xpath("//*[@itemprop='datePublished'][@content][not(node())]"):
         node.tag = "meta"  # It passes over any other empty element.
+    for node in tree.iter("title", "h1"):
+        if not any(is_date(part.text_content().strip()) for part in (node, *node.iterchildren("small", "span"))):
+            node.tag = "div"  # It would take a date that is part of a title.
+    for node in tree.iter("br"):
+        node.tail = f" {node.tail or ''}"  # "Part 2<br>3 May" is not the 23rd.
     day: str | None = find_date(tree, url=page.url, original_date=True, extensive_search=False)
     return day
 

@@ -70,6 +70,12 @@ def is_date(text: str) -> bool:
     return len(_WORD.findall(text)) <= 1 and parse_date(text, "en-GB") is not None
 
 
+def is_unlabelled_date(text: str) -> bool:
+    """Whether it is a date with no word such as "due" beside it. One that a byline may open with does not count."""
+    text = text[lead.end() :] if (lead := _LEAD.match(text)) else text
+    return is_date(text) and all(parse_date(f"1 {word} 2000") for word in _WORD.findall(text))
+
+
 def is_prose(line: str) -> bool:
     """Whether a line with a date says something, and does not just list names, days and topics."""
     for clause in _CLAUSES.split(line):
