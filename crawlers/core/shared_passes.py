@@ -1,12 +1,13 @@
 """The passes of a folder whose worker shares its crawl. Each folder is to report what a single process would.
 
 Workers pool their sightings, and each merges them all. A folder that was not there when a pass ended merges the
-snapshot of that pass before it joins the next.
+snapshot of that pass before it joins the next. Redis may also be behind the folder, which takes in nothing older than
+what it has.
 """
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from itertools import chain
 from typing import TYPE_CHECKING, cast
@@ -24,7 +25,9 @@ from crawlers.runs import sightings
 from crawlers.runs.folder import DATABASE
 from crawlers.runs.history import MERGES_MARK, History
 from crawlers.runs.ledger import OWN_VISIT
+from crawlers.runs.outdated import OutdatedFilter
 from crawlers.runs.writer import RunWriter
+from crawlers.utils.words import plural
 
 if TYPE_CHECKING:
     from crawlers.frontier.redis import RedisFrontier
@@ -53,6 +56,14 @@ class SharedPasses(Passes):
     def __init__(self, services: Services, spider: SpiderHooks, settings: BaseSettings) -> None:
         super().__init__(services, spider, settings)
         self._lease_seconds = settings.getfloat("REDIS_LEASE_SECONDS")
+
+    def has_outrun(self, meta: dict[str, str], generation: str | None) -> bool:
+        """Whether the pass that is open in Redis is one that the folder has left behind."""
+        if not generation or "pass" not in meta or not int(meta["spent"]):
+            return False
+        if generation == meta["generation"]:
+            return self.has_ended and self._ledger.mark(_GENERATION, "") == generation
+        return int(meta["pass"]) <= self.number
 
     def catch_up(self, crawl: "RedisCrawl", generation: str | None) -> None:
         """Bring the folder to the end of the crawl's last pass. `generation` is the one that it last worked in."""
@@ -109,8 +120,8 @@ class SharedPasses(Passes):
         size = redis_passes.size(crawl, "sightings")
         with transaction(db):
             self._merge_baseline("baseline")
-            self._take_sightings("sightings")
-            self._merge(self.number, is_complete=is_complete, read_elsewhere=self._unpooled())
+            is_current = self._take_sightings("sightings")
+            self._merge(self.number, is_complete=is_complete and is_current, read_elsewhere=self._unpooled())
             self._mark_merged(crawl.meta()["generation"], size)
             db.execute("DELETE FROM baseline")
             self._revisits.carry_over()
@@ -151,14 +162,14 @@ class SharedPasses(Passes):
         return f"This folder takes up the shared crawl as it was after pass {number}."
 
     def _merge_earlier(self, last: EndedPass, *, has_known_all: bool, tells_new: bool = True) -> None:
-        db, terms = self._db, self._terms
+        db, terms, is_complete = self._db, self._terms, False
         if last.is_snapshot:
-            sightings.keep(db, pooled(self._crawl, redis_passes.EARLIER_PAGES))
+            is_complete = self._take(pooled(self._crawl, redis_passes.EARLIER_PAGES)) and has_known_all
             terms = terms._replace(most_gone=1)  # what the others doubted is still in it
         else:
             self._take_sightings(redis_passes.EARLIER_PAGES)
         old = self._unpooled() if tells_new else [None, *(page for (page,) in db.execute("SELECT page FROM sightings"))]
-        self._merge(self.number, is_complete=last.is_snapshot and has_known_all, read_elsewhere=old, terms=terms)
+        self._merge(self.number, is_complete=is_complete, read_elsewhere=old, terms=terms)
         self._mark_merged(last.generation, last.size)
 
     def _merge_baseline(self, pool: str) -> None:
@@ -170,11 +181,22 @@ class SharedPasses(Passes):
             sightings.keep(db, pooled(self._crawl, pool))
             self._merge(1, is_complete=False)
 
-    def _take_sightings(self, pool: str) -> None:
+    def _take_sightings(self, pool: str) -> bool:
         db = self._db
         merged = {page for (page,) in db.execute("SELECT page FROM known_pages WHERE read_pass = ?", (self.number,))}
         db.executemany("DELETE FROM sightings WHERE page = ?", ((page,) for page in merged))
-        sightings.keep(db, (row for row in pooled(self._crawl, pool) if row[0] not in merged))
+        return self._take(row for row in pooled(self._crawl, pool) if row[0] not in merged)
+
+    def _take(self, rows: Iterable[sightings.Row]) -> bool:
+        """Keep these for the next merge. False if any is left out as outdated."""
+        outdated = OutdatedFilter(self._db, self.number, self._terms.key)
+        sightings.keep(self._db, outdated.apply(rows))
+        if outdated.left_out:
+            self._services.life.say(
+                f"Left out {plural(outdated.left_out, 'page')} from Redis as older than what this folder has. Redis "
+                "has lost data, or a worker's clock is wrong."
+            )
+        return not outdated.left_out
 
     def _unpooled(self) -> list[bytes | None]:
         """The sighted pages of which only an absent worker's folder knows what they had."""

@@ -114,7 +114,7 @@ def _join(
     if isinstance(passes, SharedPasses) and spider.args.refresh:
         with shared.joining():
             if not level:
-                _turn_pass(shared, spider, terms, run, passes)
+                _turn_pass(shared, spider, terms, run, life, passes)
             is_kept = level < 2 or (not belongs_to and shared.live_workers())
             next_place = _place_ahead(shared, spider, terms, belongs_to) if is_kept else None
         if next_place:  # outside the lock, which a large merge would outlast
@@ -170,20 +170,32 @@ def _leave(url: str, name: str, run: RunWriter, life: Lifecycle) -> None:
 
 
 def _turn_pass(
-    shared: "RedisCrawl", spider: SpiderHooks, terms: identity.Terms, run: RunWriter, passes: Passes
+    shared: "RedisCrawl",
+    spider: SpiderHooks,
+    terms: identity.Terms,
+    run: RunWriter,
+    life: Lifecycle,
+    passes: SharedPasses,
 ) -> None:
-    """Begin a new pass in Redis if the last is over."""
+    """Begin a new pass in Redis if the last is over, or is from an old dump."""
     from crawlers.frontier import redis_news
     from crawlers.frontier.redis_steps import has_steps
 
     mark, meta = run.ledger.mark("frontier", ""), shared.meta()
     if not meta and mark and not passes.has_ended and has_steps(run.db):
         return
-    if not meta or (redis_passes.has_ended(shared, spider.args.max_pages) and not shared.live_workers()):
-        _refuse_another(spider, terms, shared, resumed=bool(mark))
-        shared.forget(2, keep=redis_news.set_aside(shared) | redis_passes.set_aside(shared))
-        shared.create(spider.name)
-        shared.client.hset(shared.key("meta"), mapping={"terms": json.dumps(terms), "pass": passes.number})
+    is_over = not meta or redis_passes.has_ended(shared, spider.args.max_pages)
+    if not (is_over or passes.has_outrun(meta, _generation_of(mark))) or (meta and shared.live_workers()):
+        return
+    _refuse_another(spider, terms, shared, resumed=bool(mark))
+    news = redis_news.set_aside(shared)
+    if is_over:
+        redis_passes.set_aside(shared)
+    else:  # the snapshot of the pass before it stays, since a new folder needs a whole one
+        life.say(f"Redis is behind this folder, in the middle of pass {meta['pass']}, so a new pass takes its place.")
+    shared.forget(2, keep=news | redis_passes.lasting_keys(shared))
+    shared.create(spider.name)
+    shared.client.hset(shared.key("meta"), mapping={"terms": json.dumps(terms), "pass": passes.number})
 
 
 def _place_ahead(shared: "RedisCrawl", spider: SpiderHooks, terms: identity.Terms, mark: str) -> str | None:
@@ -227,6 +239,10 @@ def _refuse_another(spider: SpiderHooks, terms: identity.Terms, shared: "RedisCr
 
 def _differences(meta: dict[str, str], terms: identity.Terms, free: Iterable[str]) -> list[str]:
     return identity.differences(json.loads(meta["terms"]), terms, free) if "terms" in meta else []
+
+
+def _generation_of(mark: str) -> str | None:
+    return place["generation"] if (place := _PLACE.fullmatch(mark)) else None
 
 
 def place_of(name: str, meta: dict[str, str]) -> str:

@@ -69,8 +69,8 @@ def earlier(crawl: "RedisCrawl") -> EndedPass | None:
     return EndedPass(*jsontext.loads(text)) if text else None
 
 
-def set_aside(crawl: "RedisCrawl") -> set[bytes]:
-    """Make the pass that has ended the earlier one, unless that is done. Returns the keys that outlast it."""
+def set_aside(crawl: "RedisCrawl") -> None:
+    """Make the pass that has ended the earlier one, unless that is done."""
     key, meta, last = crawl.key, crawl.meta(), earlier(crawl)
     if meta and not (last and last.generation == meta["generation"]):
         is_snapshot = "snapshot" in meta
@@ -85,7 +85,11 @@ def set_aside(crawl: "RedisCrawl") -> set[bytes]:
                 step.unlink(key(later)).rename(key(name), key(later))
             step.set(key(_EARLIER_PASS), jsontext.dumps(list(ended)))
             step.execute(raise_on_error=False)  # a pool may be empty
-    return {key(name).encode() for name in (_EARLIER_PASS, EARLIER_PAGES, EARLIER_BASELINE, _UNPOOLED)}
+
+
+def lasting_keys(crawl: "RedisCrawl") -> set[bytes]:
+    """Those that stay when a pass begins."""
+    return {crawl.key(name).encode() for name in (_EARLIER_PASS, EARLIER_PAGES, EARLIER_BASELINE, _UNPOOLED)}
 
 
 def unpooled(crawl: "RedisCrawl", pages: Iterable[bytes]) -> Iterator[bytes]:

@@ -150,14 +150,14 @@ def snapshot(db: sqlite3.Connection, number: int) -> Iterator[Row]:
         ORDER BY page, gone_at NOT NULL, i.id"""
     for page, group in groupby(db.execute(sql, (number,)), key=lambda row: row[0]):
         rows = list(group)
-        _, depth, body, read_at, _, had_item, is_adopted, gaps, *past = rows[0]
+        _, depth, body, _, _, had_item, is_adopted, gaps, *past = rows[0]
         items, url = [unpacked(row[4]) for row in rows if row[4]], unpack(0, depth, body).url
         target = moved_to.get(canonical(url)) if moved_to and not items else None
         # A folder that joined late knows neither where a redirect led nor what the page once had.
         is_vacant = not items and (had_item or past[0] == "redirect")
         state: State = "redirect" if target else "missing" if is_vacant else past[0]
         seen = Sighting(state, items, url, depth, body.decode(), target=target, is_adopted=bool(is_adopted), past=past)
-        yield seen._replace(gaps=(gaps or "").split()).row(page, read_at)
+        yield seen._replace(gaps=(gaps or "").split()).row(page, max(row[3] for row in rows))
     sql = "SELECT item, is_adopted, last_seen FROM known_items WHERE page IS NULL AND gone_at IS NULL"
     for item, is_adopted, read_at in db.execute(sql):
         yield Sighting("read", [unpacked(item)], is_adopted=bool(is_adopted)).row(None, read_at)

@@ -1,0 +1,44 @@
+"""Tells the sightings that are older than what a folder has merged, as those of a Redis that went back are."""
+
+import sqlite3
+import time
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+
+from crawlers.outputs import Item
+from crawlers.runs.history import unpacked
+from crawlers.runs.sightings import Row, Sighting
+
+_OF_PAGES = "SELECT page, max(coalesce(gone_at, last_seen)) FROM known_items WHERE page NOT NULL GROUP BY page"
+# Within one pass, or a crawl without `refresh`, several pages may give an item in any order.
+_OF_KEYS = """SELECT key, max(time) FROM (
+        SELECT key, coalesce(gone_at, last_seen) AS time FROM known_items WHERE seen_pass < ?1 AND NOT is_adopted
+        UNION ALL SELECT former_key, time FROM changes WHERE former_key NOT NULL AND pass < ?1
+    ) GROUP BY key"""
+
+
+class OutdatedFilter:
+    """For one merge into the pass of this number."""
+
+    def __init__(self, db: sqlite3.Connection, number: int, key: Callable[[Item], str]) -> None:
+        self._key, now = key, time.time()
+        known = chain(db.execute(_OF_PAGES), db.execute(_OF_KEYS, (number,)))
+        # A time in the future is from a wrong clock, and would keep every later version out.
+        self._times: dict[object, float] = {name: at for name, at in known if at < now}
+        """When the folder last had news of each page, and of each item's key."""
+        self._newest = max(self._times.values(), default=0.0)
+        self.left_out = 0
+
+    def apply(self, rows: Iterable[Row]) -> Iterator[Row]:
+        for row in rows:
+            if self._is_outdated(row):
+                self.left_out += 1
+            else:
+                yield row
+
+    def _is_outdated(self, row: Row) -> bool:
+        page, read_at, _, record = row
+        if read_at >= self._newest or read_at == self._times.get(page):
+            return False
+        keys = map(self._key, Sighting(*unpacked(record)).items)  # they may have left the page since
+        return any(read_at < self._times.get(name, 0.0) for name in (page, *keys))
