@@ -276,20 +276,21 @@ class Merge:
         )
 
     def _note_pages(self) -> None:
-        sql = "SELECT first_pass, read_pass, checks, changes, span FROM known_pages WHERE page = ?"
         for page, (_, seen) in self._pages.items():
-            first, read, *numbers = self._db.execute(sql, (page,)).fetchone() or (self._pass, None)
-            checks = Checks(*numbers)
-            if seen.state != "unsure":
-                if read and read < self._pass:
-                    checks = checks.after(self._pass - read, changed=seen.brought_new or page in self._changed_pages)
-                read = self._pass
-            past: Sequence[Any] = seen.state, first, self._pass, read, *checks
-            if seen.past:
-                passes = (None if age is None else self._pass - age for age in seen.past[1:4])
-                past = seen.past[0], *passes, *seen.past[4:]
-            row = page, seen.depth, seen.body.encode(), *past
+            known = seen.past.as_of(self._pass) if seen.past else self._known_after(page, seen)
+            row = page, seen.depth, seen.body.encode(), *known
             self._db.execute(f"REPLACE INTO known_pages VALUES (?{', ?' * 9})", row)
+
+    def _known_after(self, page: bytes, seen: Sighting) -> tuple[Any, ...]:
+        """The page's columns in `known_pages` from `state` on, with this sighting added."""
+        sql = "SELECT first_pass, read_pass, checks, changes, span FROM known_pages WHERE page = ?"
+        first, read, *numbers = self._db.execute(sql, (page,)).fetchone() or (self._pass, None)
+        checks = Checks(*numbers)
+        if seen.state != "unsure":
+            if read and read < self._pass:
+                checks = checks.after(self._pass - read, changed=seen.brought_new or page in self._changed_pages)
+            read = self._pass
+        return seen.state, first, self._pass, read, *checks
 
     def _mark_gone(self, *, is_complete: bool) -> None:
         db = self._db

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
 from crawlers.outputs import Item
-from crawlers.runs.history import unpacked
 from crawlers.runs.sightings import Row, Sighting
 
 _OF_PAGES = "SELECT page, max(coalesce(gone_at, last_seen)) FROM known_items WHERE page NOT NULL GROUP BY page"
@@ -40,5 +39,5 @@ class OutdatedFilter:
         page, read_at, _, record = row
         if read_at >= self._newest or read_at == self._times.get(page):
             return False
-        keys = map(self._key, Sighting(*unpacked(record)).items)  # they may have left the page since
+        keys = map(self._key, Sighting.from_record(record).items)  # they may have left the page since
         return any(read_at < self._times.get(name, 0.0) for name in (page, *keys))

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 from crawlers.frontier.base import Verdict, pack, unpack
 from crawlers.outputs import Item, Task
@@ -34,6 +34,26 @@ _PUT = """INSERT INTO sightings VALUES (?, ?, ?, ?) ON CONFLICT (page) DO UPDATE
 Row = tuple[bytes, float, bool, bytes]
 
 
+class Past(NamedTuple):
+    """What a snapshot tells of a page besides its items. It is stored as a list, in this order."""
+
+    state: State
+    """The page's own, where that of its sighting says what became of its items."""
+    first_age: int
+    """Passes since it was first met."""
+    asked_age: int
+    read_age: int | None
+    checks: float
+    changes: float
+    span: float
+
+    def as_of(self, number: int) -> tuple[State, int, int, int | None, float, float, float]:
+        """Its columns in `known_pages`, for a folder in which the snapshot's pass has this number."""
+        first, asked = number - self.first_age, number - self.asked_age
+        read = None if self.read_age is None else number - self.read_age
+        return self.state, first, asked, read, self.checks, self.changes, self.span
+
+
 class Sighting(NamedTuple):
     state: State
     items: list[Item]
@@ -51,8 +71,13 @@ class Sighting(NamedTuple):
     copy_of: str | None = None
     gaps: Sequence[str] = ()
     """The further pages of its item that could not be read."""
-    past: Sequence[Any] = ()
-    """In a snapshot: the page's own state, the passes since it was first met, asked for and read, and its checks."""
+    past: Past | None = None
+    """Only in a snapshot."""
+
+    @classmethod
+    def from_record(cls, record: bytes) -> Self:
+        seen = cls(*unpacked(record))
+        return seen._replace(past=Past(*seen.past)) if seen.past else seen
 
     def row(self, page: bytes | None, read_at: float) -> Row:
         # As short as an earlier release's workers expect.
@@ -90,7 +115,7 @@ def keep(db: sqlite3.Connection, rows: Iterable[Row]) -> None:
 
 def read(db: sqlite3.Connection) -> Iterator[tuple[bytes, float, Sighting]]:
     for page, read_at, record in db.execute("SELECT page, time, record FROM sightings ORDER BY time, page"):
-        yield page, read_at, Sighting(*unpacked(record))
+        yield page, read_at, Sighting.from_record(record)
 
 
 def adopted(db: sqlite3.Connection, items: Callable[[], Iterable[Item]], started: float) -> Iterator[Row]:
@@ -150,12 +175,13 @@ def snapshot(db: sqlite3.Connection, number: int) -> Iterator[Row]:
         ORDER BY page, gone_at NOT NULL, i.id"""
     for page, group in groupby(db.execute(sql, (number,)), key=lambda row: row[0]):
         rows = list(group)
-        _, depth, body, _, _, had_item, is_adopted, gaps, *past = rows[0]
+        _, depth, body, _, _, had_item, is_adopted, gaps, *of_page = rows[0]
+        past = Past(*of_page)
         items, url = [unpacked(row[4]) for row in rows if row[4]], unpack(0, depth, body).url
         target = moved_to.get(canonical(url)) if moved_to and not items else None
         # A folder that joined late knows neither where a redirect led nor what the page once had.
-        is_vacant = not items and (had_item or past[0] == "redirect")
-        state: State = "redirect" if target else "missing" if is_vacant else past[0]
+        is_vacant = not items and (had_item or past.state == "redirect")
+        state: State = "redirect" if target else "missing" if is_vacant else past.state
         seen = Sighting(state, items, url, depth, body.decode(), target=target, is_adopted=bool(is_adopted), past=past)
         yield seen._replace(gaps=(gaps or "").split()).row(page, max(row[3] for row in rows))
     sql = "SELECT item, is_adopted, last_seen FROM known_items WHERE page IS NULL AND gone_at IS NULL"
