@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from itertools import count, groupby
 from typing import Any, NamedTuple
 
@@ -11,21 +11,21 @@ from crawlers.db.sqlite import one
 from crawlers.outputs import Item, Task
 from crawlers.runs import sightings
 from crawlers.runs.content import differences, digest, without
+from crawlers.runs.entries import COLUMNS, Entry, SightedPages, known_entries, same_address
 from crawlers.runs.history import Kind, packed, unpacked
+from crawlers.runs.moves import Moves
 from crawlers.runs.revisits import Checks
 from crawlers.runs.sightings import Sighting
 from crawlers.utils import jsontext
 from crawlers.web.actions import is_utility_url
 from crawlers.web.scope import site_of
-from crawlers.web.urls import canonical, origin_of
+from crawlers.web.urls import canonical
 
 FEWEST_TO_DOUBT = 4
 """Fewer items than this may go at once, whatever share of their site they are."""
 
 _BY_CONTENT = "content "
 """Begins the base of an item that has no key of its own."""
-_COLUMNS = "base, key, url, site, page, is_own, alias, digest, is_adopted"
-_KNOWN = f"SELECT {_COLUMNS}, last_seen, id, gone_at FROM known_items"
 
 
 class Terms(NamedTuple):
@@ -42,31 +42,12 @@ class Terms(NamedTuple):
     """Whether an item at several addresses is given only for the first that a pass reads."""
 
 
-class _Entry(NamedTuple):
-    """An item that is known, or one that the pass gave."""
-
-    base: str
-    """What a later sighting is looked up by."""
-    key: str
-    url: str | None
-    site: str
-    page: bytes | None
-    is_own: bool
-    """Whether the page is the item's own, and no list that may pass it on to another."""
-    alias: str | None
-    digest: str
-    is_adopted: bool
-    time: float
-    id: int
-    gone_at: float | None = None
-
-
 class Merge:
     """Runs inside the caller's transaction. Merging again with no new sightings changes nothing."""
 
     def __init__(self, db: sqlite3.Connection, terms: Terms, number: int, merge: int) -> None:
         self._db, self._terms, self._pass, self._merge = db, terms, number, merge
-        self._pages: dict[bytes, tuple[float, Sighting]] = {}
+        self._pages = SightedPages()
         self._changed_pages: set[bytes | None] = set()
         self._holders: dict[str, int] = {}
         """For each address at which the pass found a page's own item, that item's id."""
@@ -84,14 +65,14 @@ class Merge:
         An unknown item is not new if its page is among those that only other workers have read before.
         """
         db = self._db
-        db.execute(f"CREATE TEMP TABLE given ({_COLUMNS}, time, id INTEGER PRIMARY KEY, item)")
+        db.execute(f"CREATE TEMP TABLE given ({COLUMNS}, time, id INTEGER PRIMARY KEY, item)")
         db.executemany(f"INSERT INTO given VALUES ({'?, ' * 10}NULL, ?)", self._given())
-        self._read_elsewhere = {each for page in read_elsewhere for each in (page, self._end_of(page))}
+        self._read_elsewhere = {each for page in read_elsewhere for each in (page, self._pages.end_of(page))}
         self._renew_digests()
-        rows = db.execute(f"SELECT {_COLUMNS}, time, id FROM given ORDER BY base, id")
-        groups = groupby((_Entry(*row) for row in rows), key=lambda entry: entry.base)
+        rows = db.execute(f"SELECT {COLUMNS}, time, id FROM given ORDER BY base, id")
+        groups = groupby((Entry(*row) for row in rows), key=lambda entry: entry.base)
         strangers = [entry for base, group in groups for entry in self._match(base, list(group))]
-        moved = self._moves(strangers)
+        moved = Moves(db, self._pages, skips_copies=self._terms.skips_copies).find(strangers, self._pass)
         for entry in sorted(strangers, key=lambda entry: entry.id):
             self._put(entry, moved.get(entry.id))
         self._note_copies()
@@ -116,7 +97,7 @@ class Merge:
                     source = Task(url).key
                 found_on = source and self._pages[source][1].url
                 is_own = bool(
-                    found_on and (len(seen.items) == 1 or not seen.url) and key == url and _same(key, found_on)
+                    found_on and (len(seen.items) == 1 or not seen.url) and key == url and same_address(key, found_on)
                 )
                 site, alias = site_of(found_on) if found_on else "", terms.alias(item)
                 where = site, source, is_own, alias and _storable(f"{site} {alias}")
@@ -133,9 +114,9 @@ class Merge:
                     values = _BY_CONTENT + new if base == _BY_CONTENT + old else base, new, number
                     self._db.execute("UPDATE known_items SET base = ?, digest = ? WHERE id = ?", values)
 
-    def _match(self, base: str, group: list[_Entry]) -> Iterator[_Entry]:
+    def _match(self, base: str, group: list[Entry]) -> Iterator[Entry]:
         """Store the items that are known under this key, and yield the others."""
-        known = [_Entry(*row) for row in self._db.execute(f"{_KNOWN} WHERE base = ? ORDER BY id", (base,))]
+        known = list(known_entries(self._db, "base = ? ORDER BY id", base))
         if not self._terms.keeps_repeats:
             last, source = group[-1], next((each for each in reversed(group) if each.page), group[-1])
             group = [last._replace(page=source.page, site=source.site, is_own=source.is_own)]
@@ -157,53 +138,9 @@ class Merge:
             else:
                 yield entry._replace(key=next(free))
 
-    def _moves(self, strangers: Sequence[_Entry]) -> dict[int, _Entry]:
-        """The known item that each of them is, where just one fits it, and fits no other."""
-        strangers = [entry for entry in strangers if entry.is_own]
-        by_sign = defaultdict[Any, list[_Entry]](list)
-        rows = self._db.execute(f"{_KNOWN} WHERE is_own AND seen_pass < ?", (self._pass,)) if strangers else ()
-        for old in (_Entry(*row) for row in rows):
-            seen = self._seen(old.page)
-            signs: list[Any] = [("canonical", canonical(old.key)), ("alias", old.alias)]
-            if seen and seen.state == "redirect":
-                signs.append(("redirect", self._end_of(old.page)))
-            if seen and seen.canonical and not _same(seen.canonical, old.key):
-                signs.append(("named", canonical(seen.canonical)))
-            if seen and seen.copy_of:
-                signs.append(("original", canonical(seen.copy_of)))
-            if self._terms.skips_copies and not (seen and seen.state in ("read", "missing", "redirect")):
-                signs.append(("content", (old.site, old.digest)))
-            signs.append(("known copy", old.id))
-            for sign in signs:
-                by_sign[sign].append(old)
-        claims = defaultdict[int, list[tuple[_Entry, _Entry]]](list)
-        for entry in strangers:
-            named = (seen := self._seen(entry.page)) and seen.canonical and canonical(seen.canonical)
-            address = canonical(entry.key)
-            signs = [("original", address), ("alias", entry.alias), ("redirect", entry.page), ("named", address)]
-            signs += [("canonical", named), ("content", (entry.site, entry.digest))]
-            signs.append(("known copy", one(self._db, "SELECT item_id FROM known_copies WHERE url = ?", address)))
-            for sign in signs:
-                fits = [old for old in by_sign.get(sign, ()) if sign[1] and self._may_be(old, entry, sign[0])]
-                if len(fits) == 1:
-                    claims[fits[0].id].append((entry, fits[0]))
-                    break
-        return {pairs[0][0].id: pairs[0][1] for pairs in claims.values() if len(pairs) == 1}
-
-    def _may_be(self, old: _Entry, entry: _Entry, sign: str) -> bool:
-        if old.alias and entry.alias and old.alias != entry.alias:  # a product that leads to its successor
-            return False
-        if sign == "redirect" and old.digest != entry.digest and _takes_in_any(entry.key):
-            return False
-        end = self._seen(self._end_of(old.page))
-        if old.gone_at is not None or (end and end.state in ("read", "missing", "copy")):
-            return True
-        # It may still be there. A product's colours often share a SKU, and a canonical link too.
-        return sign != "alias" and not (sign == "canonical" and entry.alias and old.digest != entry.digest)
-
-    def _put(self, entry: _Entry, old: _Entry | None) -> None:
+    def _put(self, entry: Entry, old: Entry | None) -> None:
         db, content = self._db, self._terms.content
-        gaps = set(seen.gaps if (seen := self._seen(entry.page)) else ())
+        gaps = set(seen.gaps if (seen := self._pages.seen(entry.page)) else ())
         is_partial = gaps and not (seen and seen.past)  # a snapshot has the version that was kept
         if old and is_partial and not old.gone_at and old.digest != entry.digest and not gaps <= self._gaps_of(old):
             db.execute("UPDATE known_items SET seen_pass = ? WHERE id = ?", (self._pass, old.id))
@@ -245,20 +182,20 @@ class Merge:
             kind: Kind = "changed" if old and not old.gone_at else "new"
             self._add_change(entry._replace(id=number or 0), kind, former, None, fields, data)
 
-    def _gaps_of(self, old: _Entry) -> set[str]:
+    def _gaps_of(self, old: Entry) -> set[str]:
         return {url for (url,) in self._db.execute("SELECT url FROM known_gaps WHERE item_id = ?", (old.id,))}
 
     def _doubt(self, page: bytes | None) -> None:
         """It then counts as a page that failed, which is no check of how often it changes."""
-        if page in self._pages:
+        if page and page in self._pages:
             read_at, seen = self._pages[page]
             self._pages[page] = read_at, seen._replace(state="unsure")
 
-    def _stays(self, old: _Entry, entry: _Entry) -> bool:
+    def _stays(self, old: Entry, entry: Entry) -> bool:
         """An item at two addresses keeps its first, until that page loses it or names the other as its own."""
-        if (seen := self._seen(old.page)) is None or seen.state in ("unsure", "skipped"):
+        if (seen := self._pages.seen(old.page)) is None or seen.state in ("unsure", "skipped"):
             return old.gone_at is None
-        return seen.state == "copy" and not (seen.canonical and _same(seen.canonical, entry.key))
+        return seen.state == "copy" and not (seen.canonical and same_address(seen.canonical, entry.key))
 
     def _note_copies(self) -> None:
         """A later pass may come to a copy first, or to it alone."""
@@ -267,7 +204,7 @@ class Merge:
                 self._db.execute("REPLACE INTO known_copies VALUES (?, ?)", (canonical(seen.url), number))
 
     def _add_change(
-        self, entry: _Entry, kind: Kind, former: str | None, status: int | None, fields: Item, data: bytes | None
+        self, entry: Entry, kind: Kind, former: str | None, status: int | None, fields: Item, data: bytes | None
     ) -> None:
         self._changed_pages.add(entry.page)
         row = entry.id, self._pass, self._merge, entry.time, kind, entry.key, former, entry.url, status
@@ -298,10 +235,9 @@ class Merge:
             page IN (SELECT page FROM known_items WHERE NOT is_own AND gone_at IS NULL)
             OR (state = 'unsure' AND page NOT IN (SELECT page FROM known_items WHERE is_own AND page IS NOT NULL)))"""
         is_complete = is_complete and not one(db, sql, self._pass)
-        lost = defaultdict[str, list[tuple[_Entry, int | None]]](list)
-        for row in db.execute(f"{_KNOWN} WHERE gone_at IS NULL AND seen_pass < ?", (self._pass,)).fetchall():
-            old = _Entry(*row)
-            end = self._pages.get(self._end_of(old.page) or b"")
+        lost = defaultdict[str, list[tuple[Entry, int | None]]](list)
+        for old in list(known_entries(db, "gone_at IS NULL AND seen_pass < ?", self._pass)):
+            end = self._pages.get(self._pages.end_of(old.page) or b"")
             # A Scrapy spider may have given the item on a later page than the one that its `url` names.
             may_come_later = old.is_adopted and self._terms.keeps_repeats and end and end[1].state != "missing"
             if end and self._is_proof(old, end[1]) and ((old.is_own and not may_come_later) or is_complete):
@@ -325,8 +261,8 @@ class Merge:
         if self._pages or withheld:
             db.execute("UPDATE passes SET withheld = ? WHERE number = ?", (jsontext.dumps(withheld), self._pass))
 
-    def _is_proof(self, old: _Entry, seen: Sighting) -> bool:
-        if seen is not self._seen(old.page) and is_utility_url(seen.url or ""):  # a redirect to a login page
+    def _is_proof(self, old: Entry, seen: Sighting) -> bool:
+        if seen is not self._pages.seen(old.page) and is_utility_url(seen.url or ""):  # a redirect to a login page
             return False
         if seen.state != "copy":
             return seen.state in ("read", "missing")
@@ -335,26 +271,6 @@ class Merge:
             return True
         sql = "SELECT 1 FROM known_items WHERE base = ? AND seen_pass = ? AND id != ?"
         return bool(seen.canonical and one(self._db, sql, seen.canonical, self._pass, old.id))
-
-    def _seen(self, page: bytes | None) -> Sighting | None:
-        return self._pages[page][1] if page in self._pages else None
-
-    def _end_of(self, page: bytes | None) -> bytes | None:
-        """The page that its redirects end at."""
-        met = set()
-        while (seen := self._seen(page)) and seen.target and page not in met:
-            met.add(page)
-            page = bytes.fromhex(seen.target)
-        return page
-
-
-def _takes_in_any(url: str) -> bool:
-    """Whether it is a front page or a login page, to which a site may send any address."""
-    return url == f"{origin_of(url)}/" or is_utility_url(url)
-
-
-def _same(url: str, other: str) -> bool:
-    return url == other or canonical(url) == canonical(other)
 
 
 def _storable(text: str) -> str:
