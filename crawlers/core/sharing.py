@@ -60,7 +60,7 @@ def open_frontier(
         advice = "unset REDIS_URL" if client else "set REDIS_URL"
         raise InputError(f"out: {run.path} holds a crawl whose queue is {belongs_to}; {advice} to go on")
     if client is not None:
-        return _join(client, settings, spider, run, life, passes)
+        return _Joining(client, settings, spider, run, life).join(passes)
     run.ledger.set_mark("frontier", _OWN)
     return SqliteFrontier(run.db), sqlite_state(run.db)
 
@@ -93,65 +93,136 @@ def way_to_crawl_again(args: SharingArguments) -> str:
     return f"To crawl again, run the same command with {' '.join(changes)}"
 
 
-def _join(
-    client: Any, settings: BaseSettings, spider: SpiderHooks, run: RunWriter, life: Lifecycle, passes: Passes | None
-) -> tuple[Frontier, CrawlState]:
-    from crawlers.frontier.redis import RedisFrontier
-    from crawlers.frontier.redis_crawl import RedisCrawl
-    from crawlers.frontier.redis_state import redis_state
-    from crawlers.frontier.redis_steps import has_steps
+class _Joining:
+    """The steps by which a run folder's worker joins a shared crawl."""
 
-    ledger, level, belongs_to = run.ledger, spider.args.init_level, run.ledger.mark("frontier", "")
-    terms = identity.terms_of(spider)
-    place = _PLACE.fullmatch(belongs_to)
-    name = place["name"] if place else _find(client, spider, terms).name
-    shared = RedisCrawl(client, name, settings.getfloat("STORE_PATIENCE"))
-    shared.hurried = lambda: life.interrupted
-    if belongs_to and level == ledger.mark("init_level") and ledger.mark("ended", "") != "finished":
-        level = 0  # the same command again resumes; it does not wipe what it began
-    another = f"out: {run.path} holds an earlier crawl ({belongs_to}); name a new folder"
-    ignored = f"Workers are running, so init_level={level} is ignored and this one joins them."
-    if isinstance(passes, SharedPasses) and spider.args.refresh:
+    def __init__(
+        self, client: Any, settings: BaseSettings, spider: SpiderHooks, run: RunWriter, life: Lifecycle
+    ) -> None:
+        from crawlers.frontier.redis_crawl import RedisCrawl
+
+        self._settings, self._spider, self._run, self._life = settings, spider, run, life
+        self._terms = identity.terms_of(spider)
+        self._mark: str = run.ledger.mark("frontier", "")
+        """The crawl that the folder belongs to, if any."""
+        place = _PLACE.fullmatch(self._mark)
+        self._generation = place["generation"] if place else None
+        """The one that the folder last worked in, until it begins another pass."""
+        name = place["name"] if place else _find(client, spider, self._terms).name
+        self._shared = RedisCrawl(client, name, settings.getfloat("STORE_PATIENCE"))
+        self._shared.hurried = lambda: life.interrupted
+        self._level = spider.args.init_level
+        if self._mark and self._level == run.ledger.mark("init_level") and run.ledger.mark("ended", "") != "finished":
+            self._level = 0  # the same command again resumes; it does not wipe what it began
+
+    def join(self, passes: Passes | None) -> tuple[Frontier, CrawlState]:
+        from crawlers.frontier.redis import RedisFrontier
+        from crawlers.frontier.redis_state import redis_state
+
+        shared, life = self._shared, self._life
+        if isinstance(passes, SharedPasses) and self._spider.args.refresh:
+            self._come_to_pass(passes)
         with shared.joining():
-            if not level:
-                _turn_pass(shared, spider, terms, run, life, passes)
-            is_kept = level < 2 or (not belongs_to and shared.live_workers())
-            next_place = _place_ahead(shared, spider, terms, belongs_to) if is_kept else None
+            self._restore_or_check()
+            others = shared.live_workers()
+            if not passes and (others or not self._level) and redis_passes.has_open_pass(shared):
+                raise InputError(f"the shared crawl {shared.name} is crawled in passes; add -a refresh=1 to join it")
+            self._prepare_crawl(is_alone=not others)
+            frontier = RedisFrontier(shared, self._settings.getfloat("REDIS_LEASE_SECONDS"), self._run.db)
+        if not others and not any(frontier.tally()[:2]):
+            frontier.revive()
+        self._mark_folder()
+        if not passes:
+            life.at_end.callback(_leave, self._settings["REDIS_URL"], shared.name, self._run, life)
+        life.say(f"Working on the shared crawl {shared.name}, as worker {len(others) + 1}.")
+        return frontier, redis_state(frontier.worker)
+
+    def _come_to_pass(self, passes: SharedPasses) -> None:
+        """Bring Redis and the folder to the same pass."""
+        shared = self._shared
+        with shared.joining():
+            if not self._level:
+                self._turn_pass(passes)
+            is_kept = self._level < 2 or (not self._mark and shared.live_workers())
+            next_place = self._place_ahead() if is_kept else None
         if next_place:  # outside the lock, which a large merge would outlast
-            passes.catch_up(shared, place["generation"] if place else None)
+            passes.catch_up(shared, self._generation)
             passes.begin(frontier=next_place)
-            belongs_to, place = next_place, None
-            if level >= 2:
-                life.say(ignored)
-                level = 0
-    with shared.joining():
-        if place and level < 2 and not shared.meta() and has_steps(run.db):
-            life.say(f"Redis no longer has the crawl {name}, so it is restored from {run.path}.")
-            shared.create(spider.name, place["generation"])
-        elif belongs_to and (level >= 2 or belongs_to != place_of(name, shared.meta())):
-            raise InputError(another)
-        elif not belongs_to and level < 2 and (meta := shared.meta()) and "terms" not in meta:
-            life.say(f"An older Forage began {name} and recorded no arguments, so it is taken for this crawl.")
-        _refuse_another(spider, terms, shared, resumed=bool(belongs_to))
-        others = shared.live_workers()
-        if not passes and (others or not level) and redis_passes.has_open_pass(shared):
-            raise InputError(f"the shared crawl {name} is crawled in passes; add -a refresh=1 to join it")
-        if level and others:
-            life.say(ignored)
-        elif level:
-            shared.forget(level)
-        shared.create(spider.name)
-        client.hset(shared.key("meta"), mapping={"terms": json.dumps(terms), "init_level": spider.args.init_level})
-        frontier = RedisFrontier(shared, settings.getfloat("REDIS_LEASE_SECONDS"), run.db)
-    if not others and not any(frontier.tally()[:2]):
-        frontier.revive()
-    ledger.set_mark("frontier", place_of(name, shared.meta()))
-    ledger.set_mark("shared name", name)
-    ledger.set_mark("init_level", spider.args.init_level)
-    if not passes:
-        life.at_end.callback(_leave, settings["REDIS_URL"], name, run, life)
-    life.say(f"Working on the shared crawl {name}, as worker {len(others) + 1}.")
-    return frontier, redis_state(frontier.worker)
+            self._mark, self._generation = next_place, None
+            if self._level >= 2:
+                self._ignore_level()
+
+    def _turn_pass(self, passes: SharedPasses) -> None:
+        """Begin a new pass in Redis if the last is over, or is from an old dump."""
+        from crawlers.frontier import redis_news
+        from crawlers.frontier.redis_steps import has_steps
+
+        shared, meta = self._shared, self._shared.meta()
+        if not meta and self._mark and not passes.has_ended and has_steps(self._run.db):
+            return
+        is_over = not meta or redis_passes.has_ended(shared, self._spider.args.max_pages)
+        if not (is_over or passes.has_outrun(meta, self._generation)) or (meta and shared.live_workers()):
+            return
+        self._check_terms()
+        news = redis_news.set_aside(shared)
+        if is_over:
+            redis_passes.set_aside(shared)
+        else:  # the snapshot of the pass before it stays, since a new folder needs a whole one
+            self._life.say(
+                f"Redis is behind this folder, in the middle of pass {meta['pass']}, so a new pass takes its place."
+            )
+        shared.forget(2, keep=news | redis_passes.lasting_keys(shared))
+        shared.create(self._spider.name)
+        shared.client.hset(shared.key("meta"), mapping={"terms": json.dumps(self._terms), "pass": passes.number})
+
+    def _place_ahead(self) -> str | None:
+        """The crawl's place, if the folder is a pass behind it."""
+        shared = self._shared
+        if not (meta := shared.meta()) or self._mark == (place := place_of(shared.name, meta)):
+            return None
+        self._check_terms()
+        return place if self._mark or redis_passes.earlier(shared) else None
+
+    def _restore_or_check(self) -> None:
+        """Make the folder's crawl again if Redis has lost it, and refuse any other."""
+        from crawlers.frontier.redis_steps import has_steps
+
+        shared, run, mark, is_kept = self._shared, self._run, self._mark, self._level < 2
+        meta = shared.meta()
+        if self._generation and is_kept and not meta and has_steps(run.db):
+            self._life.say(f"Redis no longer has the crawl {shared.name}, so it is restored from {run.path}.")
+            shared.create(self._spider.name, self._generation)
+        elif mark and (not is_kept or mark != place_of(shared.name, meta)):
+            raise InputError(f"out: {run.path} holds an earlier crawl ({mark}); name a new folder")
+        elif not mark and is_kept and meta and "terms" not in meta:
+            self._life.say(
+                f"An older Forage began {shared.name} and recorded no arguments, so it is taken for this crawl."
+            )
+        self._check_terms()
+
+    def _prepare_crawl(self, *, is_alone: bool) -> None:
+        """Apply `init_level`, make the keys that are missing, and record the command."""
+        shared = self._shared
+        if self._level and is_alone:
+            shared.forget(self._level)
+        elif self._level:
+            self._ignore_level()
+        shared.create(self._spider.name)
+        fields = {"terms": json.dumps(self._terms), "init_level": self._spider.args.init_level}
+        shared.client.hset(shared.key("meta"), mapping=fields)
+
+    def _mark_folder(self) -> None:
+        ledger, shared = self._run.ledger, self._shared
+        ledger.set_mark("frontier", place_of(shared.name, shared.meta()))
+        ledger.set_mark("shared name", shared.name)
+        ledger.set_mark("init_level", self._spider.args.init_level)
+
+    def _ignore_level(self) -> None:
+        self._life.say(f"Workers are running, so init_level={self._level} is ignored and this one joins them.")
+        self._level = 0
+
+    def _check_terms(self) -> None:
+        _refuse_another(self._spider, self._terms, self._shared, resumed=bool(self._mark))
 
 
 def _leave(url: str, name: str, run: RunWriter, life: Lifecycle) -> None:
@@ -167,43 +238,6 @@ def _leave(url: str, name: str, run: RunWriter, life: Lifecycle) -> None:
                 leave_share(shared, run, lambda: life.interrupted)
     except ForageError as error:
         life.say(f"If you later add refresh=1, start this worker too, since its items are not all in Redis: {error}")
-
-
-def _turn_pass(
-    shared: "RedisCrawl",
-    spider: SpiderHooks,
-    terms: identity.Terms,
-    run: RunWriter,
-    life: Lifecycle,
-    passes: SharedPasses,
-) -> None:
-    """Begin a new pass in Redis if the last is over, or is from an old dump."""
-    from crawlers.frontier import redis_news
-    from crawlers.frontier.redis_steps import has_steps
-
-    mark, meta = run.ledger.mark("frontier", ""), shared.meta()
-    if not meta and mark and not passes.has_ended and has_steps(run.db):
-        return
-    is_over = not meta or redis_passes.has_ended(shared, spider.args.max_pages)
-    if not (is_over or passes.has_outrun(meta, _generation_of(mark))) or (meta and shared.live_workers()):
-        return
-    _refuse_another(spider, terms, shared, resumed=bool(mark))
-    news = redis_news.set_aside(shared)
-    if is_over:
-        redis_passes.set_aside(shared)
-    else:  # the snapshot of the pass before it stays, since a new folder needs a whole one
-        life.say(f"Redis is behind this folder, in the middle of pass {meta['pass']}, so a new pass takes its place.")
-    shared.forget(2, keep=news | redis_passes.lasting_keys(shared))
-    shared.create(spider.name)
-    shared.client.hset(shared.key("meta"), mapping={"terms": json.dumps(terms), "pass": passes.number})
-
-
-def _place_ahead(shared: "RedisCrawl", spider: SpiderHooks, terms: identity.Terms, mark: str) -> str | None:
-    """The crawl's place, if the folder with this mark is a pass behind it."""
-    if not (meta := shared.meta()) or mark == (place := place_of(shared.name, meta)):
-        return None
-    _refuse_another(spider, terms, shared, resumed=bool(mark))
-    return place if mark or redis_passes.earlier(shared) else None
 
 
 def _find(client: Any, spider: SpiderHooks, terms: identity.Terms) -> "RedisCrawl":
@@ -239,10 +273,6 @@ def _refuse_another(spider: SpiderHooks, terms: identity.Terms, shared: "RedisCr
 
 def _differences(meta: dict[str, str], terms: identity.Terms, free: Iterable[str]) -> list[str]:
     return identity.differences(json.loads(meta["terms"]), terms, free) if "terms" in meta else []
-
-
-def _generation_of(mark: str) -> str | None:
-    return place["generation"] if (place := _PLACE.fullmatch(mark)) else None
 
 
 def place_of(name: str, meta: dict[str, str]) -> str:
