@@ -4,14 +4,32 @@ import argparse
 import os
 import sqlite3
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from scrapy.commands import ScrapyCommand
+from scrapy.settings import BaseSettings
 
 from crawlers.cli.summaries import SUMMARIES
+from crawlers.core.setting_values import check_log, check_pairs
 from crawlers.errors import INTERRUPTED, ForageError, InputError, explained
 from crawlers.utils.secrets import printable
+from crawlers.utils.terminal import tell
 from crawlers.utils.words import suggestion
+
+
+@contextmanager
+def checking_settings(settings: BaseSettings | None, opts: argparse.Namespace) -> Iterator[None]:
+    """Around Scrapy's reading of the options. A mistake ends the program here, before Scrapy acts on the settings."""
+    assert settings is not None
+    try:
+        check_pairs(opts.set, settings)
+        yield
+        check_log(settings)
+    except InputError as mistake:
+        tell(printable(f"Error: {mistake}"))
+        sys.exit(mistake.exit_code)
 
 
 class PlainCommand(ScrapyCommand):
@@ -29,6 +47,10 @@ class PlainCommand(ScrapyCommand):
             return
         parser.add_argument("-s", "--set", action="append", default=[], metavar="NAME=VALUE", help="set a setting")
         parser.set_defaults(logfile=None, loglevel=None, nolog=False, profile=None, pidfile=None, pdb=False, color=None)
+
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        with checking_settings(self.settings, opts):
+            super().process_options(args, opts)
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         raise NotImplementedError

@@ -72,6 +72,9 @@ def markdown(spiders: Iterable[Spider]) -> str:
         "Each is given as `-a NAME=VALUE`. A list is given inline or as a file with one entry per line, and a switch",
         "as `1` or `0`. `forage spiders NAME` prints the same in a terminal.",
         "",
+        "An unknown name or a wrong value is refused with exit code 2. An argument that the others leave without",
+        "effect, such as `gamma` with `baseline=1`, is refused too, or named in one line when the crawl starts.",
+        "",
         "This page is generated: `forage spiders --markdown > docs/arguments.md`.",
     ]
     for spider in spiders:

@@ -7,13 +7,12 @@ import shlex
 import signal
 import sys
 from contextlib import suppress
-from typing import Any, cast
+from typing import cast
 
 from scrapy.commands import crawl
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
-from scrapy.settings import BaseSettings
 
-from crawlers.cli.command import spider_named
+from crawlers.cli.command import checking_settings, spider_named
 from crawlers.cli.loader import LazySpiderLoader
 from crawlers.cli.summaries import SUMMARIES
 from crawlers.core import ending, logs
@@ -30,23 +29,19 @@ class Command(crawl.Command):
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         open_standard_streams()
-        self._mistake = _mistake_in(args, opts)
-        if self._mistake:
-            return
         settings = self.settings
         assert settings is not None
-        before = dict(settings)
-        super().process_options(args, opts)
+        with checking_settings(settings, opts):
+            if mistake := _mistake_in(args, opts):
+                raise InputError(mistake)
+            super().process_options(args, opts)
         if any(pair.startswith(("LOG_LEVEL=", "LOG_FILE=")) for pair in opts.set):
             settings.set("LOG_ENABLED", True, "command")
         logs.conceal_passwords(settings)
-        self._mistake = _mistyped_setting(before, settings, opts.set)
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         process = cast("AsyncCrawlerProcess", self.crawler_process)
         try:
-            if self._mistake:
-                raise InputError(self._mistake)
             word, loader = args[0] if args else "", process.spider_loader
             name = spider_named(word, loader.names_for(word) if isinstance(loader, LazySpiderLoader) else loader.list())
         except InputError as mistake:
@@ -73,10 +68,9 @@ class Command(crawl.Command):
 
 
 def _mistake_in(args: list[str], opts: argparse.Namespace) -> str | None:
-    for flag, pairs in (("-a", opts.spargs), ("-s", opts.set)):
-        for pair in pairs:
-            if "=" not in pair:
-                return f"{flag} {pair}: write it as {flag} NAME=VALUE"
+    for pair in opts.spargs:
+        if "=" not in pair:
+            return f"-a {pair}: write it as -a NAME=VALUE"
     names = [pair.partition("=")[0] for pair in opts.spargs]
     if twice := next((name for name in names if names.count(name) > 1), None):
         return f"-a {twice} is given twice; give a list in one argument, or as a file"
@@ -84,21 +78,6 @@ def _mistake_in(args: list[str], opts: argparse.Namespace) -> str | None:
         return "-o adds to a feed and -O replaces it; give only one of the two"
     if len(args) > 1:
         return f"unexpected {args[1]!r}; arguments are written -a NAME=VALUE, in quotes if they hold spaces"
-    return None
-
-
-def _mistyped_setting(before: dict[Any, Any], settings: BaseSettings, pairs: list[str]) -> str | None:
-    """A `-s` value that is not the kind of value that it replaces."""
-    for pair in pairs:
-        name = pair.partition("=")[0]
-        default = before.get(name)
-        try:
-            if isinstance(default, bool):
-                settings.getbool(name)
-            elif isinstance(default, int | float) and settings.getfloat(name) < 0:
-                return f"-s {pair}: give a number that is not negative"
-        except ValueError:
-            return f"-s {pair}: give {'True or False' if isinstance(default, bool) else 'a number'}"
     return None
 
 

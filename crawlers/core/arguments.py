@@ -1,15 +1,18 @@
 """The `-a` arguments that spiders share. One pydantic model per spider drives validation, help and the reference."""
 
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, field_validator
 
+from crawlers.core.settings_check import is_setting
 from crawlers.demo.shortcut import KeepsDemo
 from crawlers.errors import InputError
 from crawlers.inputs.lists import read_ids, read_keywords, read_urls
 from crawlers.inputs.patterns import read_patterns
+from crawlers.utils.files import is_address
 from crawlers.utils.words import suggestion
 
 
@@ -46,9 +49,7 @@ class Arguments(KeepsDemo):
 
     @field_validator("out", mode="before")
     @classmethod
-    def _name_a_folder(cls, value: Any) -> Any:
-        if value == "":
-            raise InputError("name a folder")
+    def _expand_home(cls, value: Any) -> Any:
         return Path(value).expanduser() if isinstance(value, str) else value
 
     def limit_depth(self, limit: int) -> None:
@@ -65,11 +66,34 @@ class Arguments(KeepsDemo):
         """Validate, or raise `InputError` with one line about the first mistake."""
         for name in given:
             if name not in cls.model_fields:
-                raise InputError(f"unknown argument {name}; {suggestion(name, list(cls.model_fields))}")
+                raise InputError(f"unknown argument {name}; {cls._advice(name)}")
+            cls._check_path(name, given[name])
         try:
             return cls.model_validate(given)
         except ValidationError as error:
             raise InputError(cls._explain(error.errors()[0], given)) from None
+
+    def unused(self) -> dict[str, str]:
+        """For each argument that the others leave without effect, when that is so, such as "with baseline=1".
+
+        They are named and not refused, since a crawl that began with one must be resumed with it.
+        """
+        return {}
+
+    @classmethod
+    def _advice(cls, name: str) -> str:
+        if name.lower() not in cls.model_fields and is_setting(name.upper()):
+            return f"it is a setting, given as -s {name.upper()}=VALUE"
+        return suggestion(name, list(cls.model_fields))
+
+    @classmethod
+    def _check_path(cls, name: str, value: Any) -> None:
+        """As a `Path`, an empty text would be the current folder."""
+        if isinstance(value, str) and cls.model_fields[name].annotation in (Path, Path | None):
+            if not value:
+                raise InputError(f"{name}: the value is empty; give a path, or leave the argument out")
+            if is_address(value):
+                raise InputError(f"{name}: give a path on this machine, not an address")
 
     @classmethod
     def _explain(cls, error: Any, given: Mapping[str, Any]) -> str:
@@ -87,12 +111,17 @@ class SharingArguments(Arguments):
     adjustable: ClassVar[frozenset[str]] = frozenset({"init_level"})
 
     # Not `name`, which Scrapyd keeps for itself.
-    crawl_name: str | None = Field(
-        None, pattern=r"^[\w.-]{1,100}$", description="The shared crawl's name. Default: from the spider and arguments."
-    )
+    crawl_name: str | None = Field(None, description="The shared crawl's name. Default: from the spider and arguments.")
     init_level: int = Field(
         0, ge=0, le=3, description="In Redis: 0 resumes, 1 drops the queue, 2 also forgets pages, 3 also images."
     )
+
+    @field_validator("crawl_name")
+    @classmethod
+    def _a_plain_name(cls, name: str | None) -> str | None:
+        if name is not None and not re.fullmatch(r"[\w.-]{1,100}", name):
+            raise InputError("give 1 to 100 letters, digits, dots, hyphens or underscores")
+        return name
 
 
 class LinkArguments(Arguments):

@@ -43,8 +43,8 @@ class Crawl:
     def open(self) -> None:
         life, settings = self._life, self._crawler.settings
         with life.stopping_on_error():
-            if ignored := ignored_settings(settings):
-                life.say(ignored)
+            for line in filter(None, (ignored_settings(settings, self._spider), self._ignored_arguments())):
+                life.say(line)
             reads_archive = getattr(self._services.args, "source", "web") in ("warc", "commoncrawl")
             self._services.hosts.configure(settings, reads_archive=reads_archive)
             self._services.policy.configure(settings)
@@ -59,6 +59,14 @@ class Crawl:
             self.frontier.calls.start(lambda: life.interrupted)
             life.opened = True
             self._crawler.signals.send_catch_log(crawl_opened)
+
+    def _ignored_arguments(self) -> str | None:
+        args = self._services.args
+        unused = args.unused()
+        if not self._crawler.settings.get("REDIS_URL"):
+            unused["crawl_name"] = "without REDIS_URL"
+        notes = [f"{name} has no effect {when}" for name, when in unused.items() if name in args.model_fields_set]
+        return f"{'; '.join(notes)}." if notes else None
 
     async def start(self, outputs: AsyncIterator[Any]) -> None:
         """Queue the seeds, and then the `outputs` of a Scrapy spider's `start`."""

@@ -20,6 +20,7 @@ from crawlers.core.reading import Readers
 from crawlers.core.requests import RequestTasks
 from crawlers.core.response_policy import ResponsePolicy
 from crawlers.core.sessions import Sessions
+from crawlers.core.setting_values import check_for_crawl
 from crawlers.frontier.base import Frontier
 from crawlers.runs.writer import RunWriter
 from crawlers.sitemaps.links import NamedSitemaps
@@ -56,6 +57,7 @@ class Services:
     @classmethod
     def install(cls, crawler: Crawler, args: Arguments, *, silent: bool) -> Self:
         settings, run = crawler.settings, RunWriter()
+        check_for_crawl(settings)
         life = Lifecycle(partial(_wake, crawler), _ignore if silent else tell)
         guard = AddressGuard(settings, keeps_routes=args.render)
         gate, hosts, policy = Gate(args, settings), Hosts(life), ResponsePolicy(Sessions(guard, crawler.spidercls))

@@ -1,8 +1,10 @@
 """Names the settings that the user gave and that will do nothing."""
 
 import difflib
+import re
 from functools import cache
 
+from scrapy import Spider
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from scrapy.utils.project import get_project_settings
 
@@ -66,21 +68,69 @@ _WITHOUT_EFFECT = {
         "Forage has its own HTTP handler",
     ),
     **dict.fromkeys(("TELNETCONSOLE_ENABLED", "REMOTE_CONTROL_ENABLED"), "Forage runs no console"),
+    **dict.fromkeys(("FORAGE_MODELS", "SSL_CERT_FILE", "WNSEARCHDIR"), "it is read only from the environment"),
+    **dict.fromkeys(("METAREFRESH_MAXDELAY", "METAREFRESH_IGNORE_TAGS"), "use METAREFRESH_ENABLED"),
 }
+_OF_SCRAPY_SPIDERS = re.compile(
+    r"DEPTH_PRIORITY|REDIRECT_ENABLED|HTTPERROR_\w+|HTTPAUTH_\w+|REFERER_ENABLED|REFERRER_POLIC\w+|FILES_STORE\w*"
+)
+_OF_SOME_SPIDERS = {
+    r"IMAGES_\w+": ("BlogSpider", "ProductSpider"),
+    r"WIKIPEDIA_URL": ("RelevanceSpider",),
+    r"JSONLD_CONTEXT_TIMEOUT|LASTMOD_TRUST_DAYS": ("JsonldSpider",),
+    r"DBLP_CRAWLER_\w+|HTTP_TIMEOUT|HTTP_CONCORRENT": ("DblpSpider",),
+}
+_WITHOUT_DEFAULT = (
+    *(form(f"{word}_proxy") for word in ("http", "https", "all", "no") for form in (str.upper, str.lower)),
+    *(f"DBLP_CRAWLER_MAX_CACHE_DAYS_{kind}" for kind in ("PERSON", "JOURNAL", "JOURNAL_LIST")),
+    "HTTP_TIMEOUT",
+    "HTTP_CONCORRENT",
+)
+_COMPONENT_LISTS = ("EXTENSIONS", "ITEM_PIPELINES", "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES", "DOWNLOAD_HANDLERS")
 _NEARNESS = 0.88
 
 
-def ignored_settings(settings: BaseSettings) -> str | None:
-    """One line about them all; None if there are none. A name far from any known one may be a user's component's."""
+def ignored_settings(settings: BaseSettings, spider: Spider | None = None) -> str | None:
+    """One line about them all; None if there are none.
+
+    A user's own spider or component may read any name, so with one, a name far from every known one is let pass.
+    """
     is_given = {str(name): (settings.getpriority(name) or 0) > SETTINGS_PRIORITIES["project"] for name in settings}
-    known = [name for name in is_given if not is_given[name] or name in _defaults()]
+    known = [*(name for name in is_given if not is_given[name]), *sorted(_defaults()), *_WITHOUT_DEFAULT]
+    bundled = spider if spider and _runs_only_our_code(settings, spider) else None
     notes = []
     for name in filter(is_given.get, is_given):
         if name in _WITHOUT_EFFECT:
             notes.append(f"{name} has no effect ({_WITHOUT_EFFECT[name]})")
-        elif name not in known and (near := difflib.get_close_matches(name.upper(), known, 1, _NEARNESS)):
+        elif name in known:
+            if bundled and settings[name] != "" and (reason := _why_not_for(bundled.name, name)):
+                notes.append(f"{name} has no effect ({reason})")
+        elif bundled and name.lower() in type(getattr(bundled, "args")).model_fields:  # noqa: B009
+            notes.append(f"{name} is not a setting (give it as -a {name.lower()}=VALUE)")
+        elif near := difflib.get_close_matches(name.upper(), known, 1, _NEARNESS):
             notes.append(f"{name} is not a setting (did you mean {near[0]}?)")
+        elif bundled:
+            notes.append(f"{name} is not a setting")
     return f"{'; '.join(notes)}." if notes else None
+
+
+def is_setting(name: str) -> bool:
+    return name in _defaults() or name in _WITHOUT_DEFAULT
+
+
+def _runs_only_our_code(settings: BaseSettings, spider: Spider) -> bool:
+    if not type(spider).__module__.startswith("crawlers.spiders.") or len(settings.getdict("ADDONS")) > 1:
+        return False
+    return not any(order is not None for name in _COMPONENT_LISTS for order in settings.getdict(name).values())
+
+
+def _why_not_for(spider: str, name: str) -> str | None:
+    if _OF_SCRAPY_SPIDERS.fullmatch(name):
+        return "it is for Scrapy spiders of your own"
+    for names, spiders in _OF_SOME_SPIDERS.items():
+        if re.fullmatch(names, name) and spider not in spiders:
+            return f"it is for {' and '.join(spiders)}"
+    return None
 
 
 @cache

@@ -31,6 +31,7 @@ from crawlers.core.response_policy import REDIRECTS, TEMPORARY_REDIRECTS
 from crawlers.core.services import services_of
 from crawlers.core.sessions import Sessions
 from crawlers.middlewares.cachefile import CacheEntry, CacheFile
+from crawlers.utils.files import why_no_folder
 from crawlers.web.holding import holding_page
 from crawlers.web.refresh import refresh_target
 from crawlers.web.responses import STOPPED, header, listed, response_of
@@ -56,6 +57,9 @@ class CacheMiddleware:
     def from_crawler(cls, crawler: Crawler) -> Self:
         settings = crawler.settings
         if not settings.getbool("HTTPCACHE_ENABLED"):
+            raise NotConfigured
+        if reason := why_no_folder(settings["HTTPCACHE_DIR"]):
+            services_of(crawler).life.say(f"HTTPCACHE_DIR: {reason}, so this crawl has no cache.")
             raise NotConfigured
         folder = Path(settings["HTTPCACHE_DIR"]).expanduser()
         file = CacheFile(folder, int(settings.getfloat("HTTPCACHE_MAX_MB") * 1024**2))

@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -33,6 +34,22 @@ def read_text(path: Path) -> str:
     if "\0" in text:
         raise InputError(f"{path} is not UTF-8 text (it holds NUL bytes); save it as UTF-8")
     return text
+
+
+def is_address(text: str) -> bool:
+    """Such as `s3://bucket/name`, which as a path would make a folder called `s3:`."""
+    return re.match(r"[A-Za-z][\w+.-]*://", text) is not None
+
+
+def why_no_folder(name: str | Path) -> str | None:
+    """Why files could not be written in this folder, which need not exist yet."""
+    if is_address(str(name)):
+        return "it is an address, and only a folder on this machine will do"
+    path = Path(name).expanduser()
+    nearest = next((each for each in (path, *path.parents) if os.path.exists(each)), path)  # noqa: PTH110
+    if not os.path.isdir(nearest):  # noqa: PTH112
+        return f"{nearest} is a file, not a folder"
+    return None if os.access(nearest, os.W_OK | os.X_OK) else f"{nearest} may not be written to"
 
 
 @contextmanager

@@ -108,6 +108,8 @@ class CatalogSpider(ListFollowing[A], Generic[A, P]):
         if any(seed.render for seed in seeds):
             check_installed(self.settings)
         self._images = Images(self.settings, self.services, self.image_size, self.image_ratio)
+        if args.images:
+            self._images.check_store()
         if args.images and args.max_pages is not None:
             limit_pages_in_flight(self.settings, args.max_pages)
         self._cut_short = 0

@@ -20,6 +20,7 @@ from crawlers.core.services import Services
 from crawlers.errors import InputError, Unusable
 from crawlers.outputs import Missed, Output, Seen, Skipped
 from crawlers.spiders.catalog.image_budget import ImageBudget
+from crawlers.utils.files import why_no_folder
 from crawlers.web import rules
 from crawlers.web.urls import MAX_URL_LENGTH, host_of, origin_of
 
@@ -81,6 +82,10 @@ class Images:
         self._silences = Counter[str]()
         self._resting: dict[str, float] = {}
         self._failed_for_now: dict[str, str] = {}
+
+    def check_store(self) -> None:
+        if (shared := self._settings.get("IMAGES_STORE")) and (reason := why_no_folder(shared)):
+            raise InputError(f"IMAGES_STORE: {reason}")
 
     def open(self) -> None:
         shared = self._settings.get("IMAGES_STORE")

@@ -74,6 +74,9 @@ class DblpArguments(Arguments):
             self.depth = 1
         return self
 
+    def unused(self) -> dict[str, str]:
+        return super().unused() | ({"workshops": "without journal"} if self.workshops and not self.journal else {})
+
     @property
     def place(self) -> Path | str:
         """`source_url` as a path, or else as a URL."""

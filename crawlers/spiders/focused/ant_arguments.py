@@ -35,7 +35,7 @@ class AntArguments(LinkArguments, GoalArguments):
     )
     trails: bool = Field(True, description="Lay trails. Without them, ants go by the promise of links alone.")
     keep_pages: bool = Field(True, description="Keep each page's HTML in its item, as `raw_content`.")
-    seed: int = Field(0, ge=0, description="The random seed: the same one gives the same crawl.")
+    seed: int = Field(0, ge=0, description="The random seed: the same one gives the same pages.")
     top: int = Field(20, ge=0, description="How much of the ranking to print at the end.")
 
     @model_validator(mode="after")
@@ -55,6 +55,12 @@ class AntArguments(LinkArguments, GoalArguments):
                 f"scorer={self.scorer} goes by words alone, so it has no use for topic, like or embeddings"
             )
         return self
+
+    def unused(self) -> dict[str, str]:
+        unused = super().unused()
+        if not self.trails:
+            unused |= dict.fromkeys(("trail_coefficient", "initial_trail"), "with trails=0")
+        return unused
 
     def goals_given(self) -> list[str]:
         return ["query"] * (self.query is not None) + super().goals_given()

@@ -33,6 +33,10 @@ class ExtractionArguments(LearningArguments):
         self.start_urls = list(dict.fromkeys([*self.start_urls, *self.seed_url]))
         return self
 
+    def unused(self) -> dict[str, str]:
+        is_idle = self.export_cdr and self.export_items
+        return super().unused() | ({"export_cdr": "without export_items=0"} if is_idle else {})
+
 
 class ExtractionSpider(LearningSpider[ExtractionArguments]):
     """Gets the most unique items from a site in the fewest requests, by learning which links lead to new ones.

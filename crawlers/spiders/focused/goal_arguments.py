@@ -161,6 +161,10 @@ class GoalArguments(Arguments):
     def _default(cls, name: str) -> object:
         return cls.model_fields[name].default
 
+    def unused(self) -> dict[str, str]:
+        idle = () if self.classifier else ("classifier_input", "classifier_class")
+        return super().unused() | dict.fromkeys(idle, "without classifier")
+
     def goals_given(self) -> list[str]:
         return [name for name in _GOALS if getattr(self, name) is not None]
 

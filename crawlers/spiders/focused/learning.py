@@ -29,6 +29,7 @@ from crawlers.spiders.focused.record import Record
 from crawlers.spiders.focused.shared_findings import Heard, SharedFindings
 from crawlers.spiders.focused.sitemaps import KIND, SitemapShare
 from crawlers.spiders.focused.strategies import BreadthFirst, IsNew, Learning
+from crawlers.utils.files import why_no_folder
 from crawlers.web import rules
 from crawlers.web.page import Link, is_html
 from crawlers.web.responses import header_texts
@@ -70,6 +71,8 @@ class LearningSpider(FocusedSpider[L]):
             raise InputError("-a start_urls=... is required: URLs, or a file with one per line")
         if self.args.baseline and self.args.model:
             raise InputError("baseline=1 crawls breadth first, so it has no use for model")
+        if self.args.checkpoint_path and (reason := why_no_folder(self.args.checkpoint_path)):
+            raise InputError(f"checkpoint_path: {reason}")
         self._policy = None if self.args.baseline else self._make_policy()
 
     def restore(self) -> None:

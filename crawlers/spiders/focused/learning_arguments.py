@@ -12,6 +12,7 @@ from crawlers.focus.checkpoints import model_file
 from crawlers.focus.learning.tuning import Tuning
 
 _USUAL = Tuning()
+_OF_FITTING = ("gamma", "double", "steps_before_switch", "replay_sample_size", "clf_alpha")
 
 
 class LearningArguments(LinkArguments):
@@ -80,8 +81,24 @@ class LearningArguments(LinkArguments):
             raise InputError(f"{path} is a file, not a folder")
         return path and path.expanduser()
 
+    def unused(self) -> dict[str, str]:
+        unused = super().unused()
+        if not self.learn:
+            unused |= dict.fromkeys(_OF_FITTING, "with learn=0")
+        if self.search_index and not self._has_words():
+            unused["search_index"] = "without keywords, topic or like"
+        if self.search_index and self.depth is not None:
+            unused["search_index"] = "with depth"
+        if self.baseline:
+            names = [field.name for field in fields(Tuning)] + ["search_index"] * self.search_index
+            unused |= dict.fromkeys(names, "with baseline=1")
+        return unused
+
+    def _has_words(self) -> bool:
+        return any(getattr(self, name, None) for name in ("keywords", "topic", "like"))
+
     def tuning(self) -> Tuning:
         values = {field.name: getattr(self, field.name) for field in fields(Tuning)}
         if self.trained_prior is None:  # it was trained on topics, and knows nothing of the way to a form or an item
-            values["trained_prior"] = any(getattr(self, name, None) for name in ("keywords", "topic", "like"))
+            values["trained_prior"] = self._has_words()
         return Tuning(**values)

@@ -28,7 +28,7 @@ class MarkupArguments(Arguments):
         default_factory=list, description="Keep only these schema.org types and their subtypes, such as Dataset."
     )
     syntaxes: Annotated[list[str], BeforeValidator(_names)] = Field(
-        default_factory=list, description="What to read beside JSON-LD: microdata, rdfa or both."
+        default_factory=list, description="What to read beside JSON-LD: `microdata`, `rdfa` or `microdata,rdfa`."
     )
 
     @field_validator("types")
