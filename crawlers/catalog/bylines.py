@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborNode
 from crawlers.catalog.frame import Frame
 from crawlers.catalog.markup import Markup, Thing
 from crawlers.catalog.text import one_line
+from crawlers.web.blocks import line_of
 from crawlers.web.clutter import ancestry
 from crawlers.web.page import Page
 
@@ -52,9 +53,9 @@ def tags_of(page: Page, markup: Markup, posting: Thing | None, frame: Frame) -> 
     listed = page.tree.css("meta[name=tags i]")
     metas = metas or [tag for node in listed for tag in (node.attrs.get("content") or "").split(",")]
     links = list(filter(_is_tag, frame.marked(_TAG_MARKS))) or list(filter(_is_tag, frame.beside(_TAG_MARKS)))
-    if len(metas) == 1 and not any(one_line(link.text()) == one_line(metas[0]) for link in links):
+    if len(metas) == 1 and not any(line_of(link) == one_line(metas[0]) for link in links):
         metas = metas[0].split(",")  # Some engines put all tags into one element.
-    for texts, source in ((keywords, "markup"), (metas, "meta"), ([node.text() for node in links], "page")):
+    for texts, source in ((keywords, "markup"), (metas, "meta"), (list(map(line_of, links)), "page")):
         if tags := _distinct(one_line(text).strip(",").removeprefix("#").strip() for text in texts):
             return tags[:_MAX_TAGS], source
     return [], ""
@@ -63,7 +64,7 @@ def tags_of(page: Page, markup: Markup, posting: Thing | None, frame: Frame) -> 
 def _keywords(page: Page, posting: Thing) -> list[str]:
     """Microdata gives a list of links as one text, in which nothing shows where a tag ends."""
     lists = {
-        "".join(node.text().split()): [part.text() for part in parts]
+        "".join(node.text().split()): list(map(line_of, parts))
         for node in page.tree.css("[itemprop~=keywords]")[:_MAX_TAGS]
         if (parts := node.css("a") or node.css("li"))
     }
@@ -98,13 +99,13 @@ def _authors(markup: Markup, posting: Thing | None, frame: Frame) -> Iterator[tu
     for selector in _AUTHOR_MARKS[:3]:
         yield [node.text(separator=" ") for node in frame.marked(selector)[:5]], "page"
     if len(named := markup.every_meta("author")) > 1:  # A theme or a plug-in may add the site's owner.
-        shown = {one_line(node.text()) for node in frame.marked(_AUTHOR_MARKS[3])}
+        shown = set(map(line_of, frame.marked(_AUTHOR_MARKS[3])))
         yield [name for name in named if one_line(name) in shown], "meta"
     for name in _AUTHOR_METAS:
         yield [markup.meta(name) or ""], "meta"
     for selector in _AUTHOR_MARKS[3:]:
         for node in frame.marked(selector)[:3]:
-            yield [(node.css_first("a") or node).text(separator=" ")], "page"
+            yield [_text_before_time(node.css_first("a") or node)], "page"
     for node in frame.marked("p, span, small, address, div:not(:has(div, p))"):
         said = _BYLINE.search(line) if len(line := one_line(node.text())) <= _MAX_NAME else None
         if said and not re.match(r"(?!on |at |in )[^\W\d]", line[said.end() :]):  # not "By March it was over"
@@ -115,6 +116,13 @@ def _authors(markup: Markup, posting: Thing | None, frame: Frame) -> Iterator[tu
     written = {one_line(node.text()) for node in frame.beside("*")}
     described = (node.attrs.get("alt") or "" for node in frame.beside("[class*=author] img"))
     yield [text for text in described if text in written], "page"
+
+
+def _text_before_time(node: LexborNode) -> str:
+    """A time such as "3 Feb" or "2 hours ago" would pass for the end of a name."""
+    text, time = node.text(separator=" "), node.css_first("time")
+    stamp = time.text(separator=" ").strip() if time else ""
+    return (stamp and text.partition(stamp)[0].strip()) or text
 
 
 def _without_lead(text: str) -> str:

@@ -12,6 +12,7 @@ from crawlers.catalog.storefront.codes import as_gtin, tidy_code
 from crawlers.catalog.storefront.region import likeness
 from crawlers.catalog.text import one_line
 from crawlers.catalog.variants import Address, Variant, availability_of, readiest, selected
+from crawlers.web.blocks import line_of
 from crawlers.web.page import Page
 from crawlers.web.urls import canonical
 
@@ -102,7 +103,7 @@ def _main_name(groups: dict[str, list[Thing]], page: Page, markup: Markup, is_pr
     if pointing_here and all("?variant=" in url for name in pointing_here for url in homes[name]):
         return pointing_here[0]
     heading = page.tree.css_first("h1")
-    titles = [one_line(text).casefold() for text in (heading.text() if heading else "", page.title)]
+    titles = [one_line(text).casefold() for text in (line_of(heading) if heading else "", page.title)]
     priced = [name for name in names if any(any(_prices(offer, None, ())) for offer in _offers(groups[name]))]
     if len(priced) == 1 and priced[0] and priced[0] in titles[-1] and titles[0] not in names:
         return priced[0]

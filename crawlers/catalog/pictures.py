@@ -8,6 +8,7 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from crawlers.catalog.text import one_line
+from crawlers.web.blocks import line_of
 from crawlers.web.urls import resolve
 
 _MAX_SOURCES = 20
@@ -135,7 +136,7 @@ def pictures_in(region: LexborNode, base: str) -> list[Picture]:
             if not picture.description and (figure := _figure(image)):
                 if figure.mem_id not in captions:
                     caption = figure.css_first("figcaption, .wp-caption-text, .tr-caption")
-                    captions[figure.mem_id] = one_line(caption.text()) if caption else ""
+                    captions[figure.mem_id] = line_of(caption) if caption else ""
                 picture = replace(picture, description=captions[figure.mem_id])
             found.append(picture)
     return distinct(found)

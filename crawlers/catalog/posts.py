@@ -18,7 +18,9 @@ from crawlers.catalog.teasers import entries_of, is_headed_as_other, is_teaser, 
 from crawlers.catalog.text import one_line
 from crawlers.utils.dates import MONTHS, parse_date
 from crawlers.web.about import language_of
+from crawlers.web.blocks import line_of
 from crawlers.web.clutter import BODIES
+from crawlers.web.date_lines import title_without_day
 from crawlers.web.headline import TITLE_SEPARATOR
 from crawlers.web.main_text import main_region
 from crawlers.web.markdown import to_markdown
@@ -111,7 +113,7 @@ def read_post(reading: Reading, *, is_front: bool = False, is_picked: bool = Fal
     title = first(
         "title",
         (one_line(" ".join(reading.texts("title_xpath"))), "xpath"),
-        (frame.heading and one_line(frame.heading.text()), "page"),
+        (frame.heading and title_without_day(frame.heading, date, markup.language), "page"),
         (posting and _without_site(one_line(posting.text("headline", "name") or ""), markup), "markup"),
         (_without_site(markup.meta("og:title") or page.title, markup), "meta"),
     )
@@ -200,7 +202,7 @@ def _evidence(
     teasers = [] if posting else [thing for thing in _postings(markup)[:9] if is_teaser(thing, page, frame)]
     linked = sum(len(one_line(link.text())) for link in frame.body.css("a")) / max(length, 1)
     headline = one_line(posting.text("headline") or "") if posting else ""
-    is_headline = bool(headline) and frame.heading is not None and one_line(frame.heading.text()) == headline
+    is_headline = bool(headline) and frame.heading is not None and line_of(frame.heading) == headline
     is_headline = is_headline and frame.heading is not None and not target_of(frame.heading, page)
     is_root = Home.of(page.url).folder == "" and Home.of(page.url).is_front(page.url)
     is_named = is_front and _is_named_by_title(page)

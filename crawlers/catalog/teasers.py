@@ -7,6 +7,7 @@ from crawlers.catalog.markup import Thing
 from crawlers.catalog.storefront.region import likeness
 from crawlers.catalog.text import one_line
 from crawlers.utils.dates import parse_date
+from crawlers.web.blocks import line_of
 from crawlers.web.clutter import BODIES, ancestry
 from crawlers.web.headline import leads_home, link_of
 from crawlers.web.page import Page
@@ -50,17 +51,17 @@ def is_headed_as_other(page: Page, frame: Frame) -> bool:
     """Whether the headline leads to another page and is not in this one's title, as on a listing of one whole post."""
     if frame.heading is None or not target_of(frame.heading, page):
         return False
-    return likeness(frame.heading.text(), page.title) < _ALIKE
+    return likeness(line_of(frame.heading), page.title) < _ALIKE
 
 
 def is_teaser(posting: Thing, page: Page, frame: Frame) -> bool:
     """Whether the markup is that of another post, which the page links to by its name."""
     name = one_line(posting.text("headline", "name") or "")
-    own_names = f"{page.title} {frame.heading.text() if frame.heading else ''}"
+    own_names = f"{page.title} {line_of(frame.heading) if frame.heading else ''}"
     urls = set(posting.urls("url", page.base_url)) - {page.url}
     if not name or not urls or name.casefold() in one_line(own_names).casefold():
         return False
-    links = (link for link in page.tree.css("a[href]") if name in one_line(link.text()))
+    links = (link for link in page.tree.css("a[href]") if name in line_of(link))
     return any(resolve(link.attrs.get("href") or "", page.base_url) in urls for link in links)
 
 

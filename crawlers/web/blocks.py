@@ -11,6 +11,11 @@ BLOCKS = frozenset(
     | {"table", "tr", "ul", "body", "caption", "center", "form", "fieldset", "noscript"}
 )
 _SPACE = re.compile(r"\s+")
+_BREAK = re.compile(r"<(?:br|p|div|li|h[1-6])\b")
+_LONGEST_LABEL = 5000
+_UNSPACED = r"[\u3001-\u30ff\u4e00-\u9fff\uff01-\uff1f]"
+"""Chinese and Japanese have no space between words."""
+_UNSPACED_BREAK = re.compile(rf"(?<={_UNSPACED})\n(?={_UNSPACED})")
 
 
 @dataclass(slots=True)
@@ -25,6 +30,15 @@ class Block:
     """How many of its characters lie in links."""
     internal: int = 0
     """How many lie in links to the page's own host."""
+
+
+def line_of(node: LexborNode) -> str:
+    """The words of a heading, caption or label. A break between two of them is a space, where `text` has nothing."""
+    if not _BREAK.search(html := node.html or "", 1):
+        return " ".join(node.text().split())
+    if len(html) > _LONGEST_LABEL:  # It may be unclosed, and hold the rest of the page.
+        return " ".join(node.text(separator=" ").split())
+    return " ".join(_UNSPACED_BREAK.sub("", "\n".join(block.text for block in blocks_of(node))).split())
 
 
 def _is_plain(box: LexborNode) -> bool:

@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawlers.utils.dates import parse_date
-from crawlers.web.blocks import Block, blocks_of
+from crawlers.web.blocks import Block, blocks_of, line_of
 from crawlers.web.byline_text import LONGEST_BYLINE, is_byline, is_prose, is_unlabelled_date
 from crawlers.web.change_dates import is_change
 from crawlers.web.clutter import is_same, remove_unseen
@@ -47,6 +47,13 @@ def day_by_headline(page: Page, language: str) -> str | None:
     days = (parse_date(line, language) for line in lines if line)
     latest = (datetime.now(UTC) + timedelta(hours=14)).date().isoformat()  # in any time zone
     return next((day for day in days if day and day <= latest), None)
+
+
+def title_without_day(headline: LexborNode, day: str | None, language: str) -> str:
+    """The headline's words, less a line that gives the page's day."""
+    if day and (line := _date_line(blocks := blocks_of(headline))) and parse_date(line, language) == day:
+        return " ".join(each for block in blocks for each in block.text.split("\n") if each != line)
+    return line_of(headline)
 
 
 def marked_date_line(node: LexborNode) -> str | None:

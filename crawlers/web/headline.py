@@ -5,6 +5,7 @@ from typing import Literal
 
 from selectolax.lexbor import LexborNode
 
+from crawlers.web.blocks import line_of
 from crawlers.web.clutter import ancestry
 from crawlers.web.page import Page
 from crawlers.web.urls import resolve
@@ -25,7 +26,7 @@ def find_headline(root: LexborNode, page: Page) -> LexborNode | None:
     site_name = _folded(site.attrs.get("content") or "") if site else ""
 
     def fit(node: LexborNode) -> tuple[bool, int]:
-        text = _folded(node.text())
+        text = _name(node, titles)
         is_masthead = leads_home(link_of(node, page), page) or "site-" in (node.attrs.get("class") or "")
         is_masthead = is_masthead or (text == site_name and titles[:1] != [site_name])
         return bool(text) and not is_masthead, len(text) if any(text in title for title in titles) else 0
@@ -38,7 +39,7 @@ def find_headline(root: LexborNode, page: Page) -> LexborNode | None:
             return own
     if best is not None and fit(best)[0]:
         parts = {part for title in titles for part in TITLE_SEPARATOR.split(title)}
-        if _folded(best.text()) in parts or fit(best)[1] * 4 >= min(map(len, titles), default=1):
+        if _name(best, titles) in parts or fit(best)[1] * 4 >= min(map(len, titles), default=1):
             return _under_masthead(best, [node for node in headings if fit(node)[0]], titles[0], page) or best
     named = [node for node in headings if node.tag == "h1"] + root.css("[itemprop~=headline]:is(h2, h3)")[:1]
     return next((node for node in named if fit(node)[0]), None)
@@ -46,7 +47,7 @@ def find_headline(root: LexborNode, page: Page) -> LexborNode | None:
 
 def _under_masthead(masthead: LexborNode, headings: list[LexborNode], title: str, page: Page) -> LexborNode | None:
     """A title often joins the page's name and the site's. Where both are headings, the page's opens the content."""
-    name, place = _folded(masthead.text()), _place(masthead)
+    name, place = _name(masthead, [title]), _place(masthead)
     rest = (title.removeprefix(name) if title.startswith(name) else title.removesuffix(name)).strip(_MARKS)
     if place == "content" or not rest:
         return None
@@ -55,7 +56,7 @@ def _under_masthead(masthead: LexborNode, headings: list[LexborNode], title: str
         inner = [node for node in headings if _place(node) is None]
     for node in inner[:3]:
         is_prominent = node.tag != "h3" or "title" in (node.attrs.get("class") or "")
-        if is_prominent and _folded(node.text()) in (rest, *TITLE_SEPARATOR.split(rest)) and not link_of(node, page):
+        if is_prominent and _name(node, [title]) in (rest, *TITLE_SEPARATOR.split(rest)) and not link_of(node, page):
             return node
     return None
 
@@ -109,3 +110,9 @@ def _folder(url: str) -> str:
 
 def _folded(text: str) -> str:
     return " ".join(text.split()).casefold()
+
+
+def _name(heading: LexborNode, titles: list[str]) -> str:
+    """An engine that makes a title from a heading may leave nothing in place of a break."""
+    joined = _folded(heading.text())
+    return joined if any(joined in title for title in titles) else line_of(heading).casefold()

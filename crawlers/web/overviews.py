@@ -4,6 +4,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
+from crawlers.web.blocks import line_of
 from crawlers.web.clutter import ancestry
 from crawlers.web.headline import leads_home, link_of
 from crawlers.web.own_text import own_text
@@ -22,13 +23,13 @@ def is_overview(page: Page) -> bool:
     if not own.headings or not (linked := page._shown.css(_TITLE_LINKS)[:_MOST_HEADINGS]):
         return False
     headings = [node.parent if node.tag == "a" else node for node in linked]
-    teasers = {_words(node): node for node in headings if node is not None and _is_teaser(node, page)}
+    teasers = {line_of(node): node for node in headings if node is not None and _is_teaser(node, page)}
     lines, shown = own.text.split("\n"), set(own.headings)
     first = next((at for at, line in enumerate(lines) if line in teasers and line in shown), None)
     if first is None or sum(map(len, lines[:first])) > _LONGEST_OPENING:
         return False
     rank = teasers[lines[first]].tag or ""
-    peers = [words for node in page._shown.css(f"h1, {rank}") if (words := _words(node)) in shown]
+    peers = [words for node in page._shown.css(f"h1, {rank}") if (words := line_of(node)) in shown]
     after = set(peers) - set(lines[:first])
     count = len(after & teasers.keys())
     if count == 1:  # The heading of a series or a category may stand over a page's own text.
@@ -37,8 +38,8 @@ def is_overview(page: Page) -> bool:
 
 
 def _is_teaser(heading: LexborNode, page: Page) -> bool:
-    url, words, link = link_of(heading, page), _words(heading), heading.css_first("a[href]")
-    if url is None or not words or (link is not None and _words(link) != words) or heading.css_first("code, tt"):
+    url, words, link = link_of(heading, page), line_of(heading), heading.css_first("a[href]")
+    if url is None or not words or (link is not None and line_of(link) != words) or heading.css_first("code, tt"):
         return False
     is_itself = words.casefold() in page.title.casefold() or canonical(url) == canonical(page.canonical_url or page.url)
     return host_of(url) == host_of(page.url) and not is_itself and not leads_home(url, page)
@@ -50,10 +51,6 @@ def _is_entry(heading: LexborNode, page: Page) -> bool:
         if node.tag in ("article", "section"):
             first = node.css_first("h1, h2, h3")
             return (
-                first is not None and first.mem_id == heading.mem_id and own_text(page).headings[0] != _words(heading)
+                first is not None and first.mem_id == heading.mem_id and own_text(page).headings[0] != line_of(heading)
             )
     return False
-
-
-def _words(node: LexborNode) -> str:
-    return " ".join(node.text().split())

@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawlers.utils.words import CAMEL_CASE
 from crawlers.web.api_manuals import doxygen_banners
+from crawlers.web.blocks import line_of
 from crawlers.web.boxes import is_text_box
 from crawlers.web.clutter import COMPANY
 from crawlers.web.neighbours import has_label_at_an_end, remove_neighbour_links
@@ -90,7 +91,7 @@ def _read_in_place(shown: LexborHTMLParser) -> OwnText:
 
 def _read(region: LexborNode) -> OwnText:
     text = text_of(region.html or "")
-    headings = [words for node in region.css("h1, h2, h3, h4, h5, h6") if (words := " ".join(node.text().split()))]
+    headings = [words for node in region.css("h1, h2, h3, h4, h5, h6") if (words := line_of(node))]
     linked = "".join([node.text() for node in region.css("a[href]:not([href^='#'])")])
     letters = len(text) - text.count(" ") - text.count("\n")
     return OwnText(text, headings, min(1.0, len("".join(linked.split())) / letters) if letters else 0.0)

@@ -6,6 +6,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from crawlers.web.blocks import line_of
 from crawlers.web.clutter import ancestry
 from crawlers.web.code_blocks import tidy_code_marks
 from crawlers.web.formulas import SOURCES, has_typesetter, write_bare_formulas, write_formulas
@@ -113,7 +114,7 @@ def _label_panels(tabs: list[LexborNode], index: _PanelIndex) -> None:
         return
     index.labelled.add(panels[0].mem_id)
     for tab, panel in zip(tabs, panels, strict=True):
-        if words := " ".join(tab.text().split()):
+        if words := line_of(tab):
             insert_html_before(panel, f"<p><b>{escape(words)}</b></p>")
         if "hidden" in panel.attrs:
             del panel.attrs["hidden"]

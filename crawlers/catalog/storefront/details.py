@@ -1,10 +1,10 @@
 """The description, breadcrumbs and rating that a page shows for its product."""
 
 import re
-from itertools import islice, takewhile
+from itertools import groupby, islice, takewhile
 
 from crawlers.catalog.storefront.region import Region
-from crawlers.catalog.storefront.view import Box
+from crawlers.catalog.storefront.view import Box, Text
 
 _DESCRIPTION = re.compile(r"descri|beschreibung|omschrijving|\bopis\b|\bdesc\b")
 _OWN_DESCRIPTION = re.compile(r"\b(?:tabs?|product|item)\b")
@@ -71,9 +71,18 @@ def find_breadcrumbs(region: Region) -> list[str]:
     for box in region.view.boxes:
         is_trail = "crumb" in box.names or "crumb" in (box.attributes.get("aria-label") or "").lower()
         if is_trail and 2 <= box.end - box.start <= 24 and not (box.holds(region.title) and box.end - box.start > 12):
-            steps = (text.words.strip(" /›»>|→\\") for text in region.view.texts[box.start : box.end])
+            steps = (step.strip(" /›»>|→\\") for step in _steps(region.view.texts[box.start : box.end]))
             return list(dict.fromkeys(step for step in steps if re.search(r"\w", step) and not step.endswith(":")))
     return []
+
+
+def _steps(texts: list[Text]) -> list[str]:
+    """The texts of one link are one step."""
+
+    def link_around(text: Text) -> object:
+        return next((box for box in text.box.up(4) if box.tag == "a"), None) or object()
+
+    return [" ".join(text.words for text in step) for _, step in groupby(texts, link_around)]
 
 
 def find_rating(region: Region) -> float | None:
