@@ -18,6 +18,7 @@ from crawlers.cli.summaries import SUMMARIES
 from crawlers.core import ending, logs
 from crawlers.core.lifecycle import Lifecycle
 from crawlers.core.services import find_services
+from crawlers.core.setting_values import check_components
 from crawlers.errors import INTERRUPTED, InputError, explained
 from crawlers.utils.secrets import printable
 from crawlers.utils.terminal import open_standard_streams, tell
@@ -35,6 +36,7 @@ class Command(crawl.Command):
             if mistake := _mistake_in(args, opts):
                 raise InputError(mistake)
             super().process_options(args, opts)
+            check_components(settings, "ADDONS")  # Scrapy loads these before there is a crawl.
         if any(pair.startswith(("LOG_LEVEL=", "LOG_FILE=")) for pair in opts.set):
             settings.set("LOG_ENABLED", True, "command")
         logs.conceal_passwords(settings)

@@ -19,6 +19,7 @@ from crawlers.core.shared_passes import SharedPasses
 from crawlers.core.signals import crawl_ended, crawl_opened
 from crawlers.core.start import Start
 from crawlers.core.used_logins import UsedLogins, passwords
+from crawlers.errors import ForageError
 from crawlers.frontier.base import Frontier
 from crawlers.outputs import Task
 from crawlers.runs.folder import RunFolder, read_params
@@ -96,6 +97,9 @@ class Crawl:
         if reason != self._own_reason:
             if reason == "shutdown" and not life.error:
                 life.interrupted = True
+            elif reason == "memusage_exceeded":
+                limit = self._crawler.settings["MEMUSAGE_LIMIT_MB"]
+                life.fail(ForageError(f"the crawl took more memory than MEMUSAGE_LIMIT_MB={limit}"))
             elif reason != "finished":
                 life.limit = reason
         if life.jobs:

@@ -11,7 +11,6 @@ from crawlers.frontier import redis_passes
 from crawlers.frontier.base import Frontier, pack, unpack
 from crawlers.outputs import URGENT, Task
 from crawlers.runs import previews
-from crawlers.runs.history import unpacked
 from crawlers.runs.outcome import Outcome
 from crawlers.runs.revisits import Candidate, Checks, in_order
 from crawlers.runs.sightings import ADOPTED, Sighting, as_known
@@ -115,7 +114,7 @@ class Revisits:
         if (crawl := getattr(self._frontier, "crawl", None)) is None or not self._spider.revisits_pages:
             return
         for page, _, has_items, record in redis_passes.pooled(crawl, "baseline"):
-            seen = Sighting(*unpacked(record))
+            seen = Sighting.from_record(record)
             if has_items and seen.url and page not in self._priorities and not self._frontier.knows(page):
                 yield self._again(unpack(0.0, seen.depth, seen.body.encode()))
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from scrapy.settings import BaseSettings
+from scrapy.utils.misc import load_object
 
 from crawlers.errors import InputError
 
@@ -18,7 +19,7 @@ _SWITCHES_OF_THE_ENVIRONMENT = ("HTTPCACHE_ENABLED", "NAMED_HOSTS_ONLY")
 """A variable takes the place of their default, which then no longer shows their kind."""
 _WHOLE = re.compile(
     r"CONCURRENT_\w+|\w+_TIMES|\w+COUNT(?:_NO_ITEM)?|\w+_(?:MAX|WARN)SIZE|DEPTH_(?:LIMIT|PRIORITY)|MEMUSAGE_\w+_MB"
-    r"|RENDER_PAGES|CLOSESPIDER_TIMEOUT_NO_ITEM|FEED_EXPORT_INDENT|SCRAPER_SLOT_MAX_ACTIVE_SIZE"
+    r"|RENDER_PAGES|IMAGES_PER_PAGE|CLOSESPIDER_TIMEOUT_NO_ITEM|FEED_EXPORT_INDENT|SCRAPER_SLOT_MAX_ACTIVE_SIZE"
 )
 _SIGNED = re.compile(r"DEPTH_PRIORITY|\w+_PRIORITY_ADJUST|FEED_EXPORT_INDENT")
 _FINITE = re.compile(r"DOWNLOAD_DELAY\w*|AUTOTHROTTLE_START_DELAY|RETRY_BACKOFF|READER_\w+|\w+_MB|REDIS_LEASE_SECONDS")
@@ -31,6 +32,7 @@ _ABOVE_ZERO = (
     "RENDER_PAGES",
     "RENDER_TIMEOUT",
 )
+_COMPONENT_LISTS = ("EXTENSIONS", "ITEM_PIPELINES", "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES")
 _STATUS_LISTS = ("RETRY_HTTP_CODES", "HTTPERROR_ALLOWED_CODES")
 
 
@@ -73,6 +75,19 @@ def check_for_crawl(settings: BaseSettings) -> None:
             raise InputError(f"{name}={settings[name]}: give a number above 0")
     if settings.getbool("HTTPCACHE_ENABLED") and not str(settings["HTTPCACHE_DIR"] or "").strip():
         raise InputError("HTTPCACHE_DIR: name a folder, or set HTTPCACHE_ENABLED=False")
+    if isinstance(agent := settings["USER_AGENT"], str) and not agent.strip():
+        raise InputError("USER_AGENT is empty; name the crawler, or leave the setting out")
+    for name in _COMPONENT_LISTS:
+        check_components(settings, name)
+
+
+def check_components(settings: BaseSettings, name: str) -> None:
+    """It imports those that this setting enables, as Scrapy is about to."""
+    for path in (path for path, order in settings.getdict(name).items() if order is not None):
+        try:
+            load_object(path)
+        except Exception as error:
+            raise InputError(f"{name}: cannot load {path}: {type(error).__name__}: {error}") from error
 
 
 def _wanted(name: str, text: str, default: object) -> str | None:

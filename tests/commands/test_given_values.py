@@ -50,6 +50,10 @@ def test_unusual_settings_that_work_are_taken(defaults):
     ("words", "env", "message"),
     [
         (["-s", "CONCURRENT_REQUESTS=0"], {}, "CONCURRENT_REQUESTS=0: give a number above 0"),
+        (["-s", "IMAGES_PER_PAGE=1.5"], {}, "-s IMAGES_PER_PAGE=1.5: give a whole number"),
+        (["-s", "USER_AGENT="], {}, "USER_AGENT is empty"),
+        (["-s", 'ITEM_PIPELINES={"nope.Store": 1}'], {}, "ITEM_PIPELINES: cannot load nope.Store: ModuleNotFoundError"),
+        (["-s", 'ADDONS={"os.Nope": 1}'], {}, "ADDONS: cannot load os.Nope: NameError"),
         (["-s", "LOG_ENABLED=yes"], {}, "-s LOG_ENABLED=yes: give True or False"),
         (["-L", "loud"], {}, "LOG_LEVEL=loud: give DEBUG, INFO, WARNING, ERROR or CRITICAL"),
         (["--logfile", "logs/a.log"], {}, "LOG_FILE: there is no folder logs"),
@@ -71,6 +75,13 @@ def test_a_wrong_value_gives_one_line_and_makes_nothing(crawl, tmp_path, words, 
     assert (run.code, len(errors)) == (2, 1), run.output
     assert errors[0].startswith(f"Error: {message}")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_crawl_that_runs_out_of_memory_is_no_success_and_resumes(crawl):
+    run = crawl("BlogSpider", start_urls="demo", images=0, settings={"MEMUSAGE_LIMIT_MB": 1})
+    assert (run.code, "Error: the crawl took more memory than MEMUSAGE_LIMIT_MB=1" in run.output) == (1, True)
+    run = crawl("BlogSpider", start_urls="demo", images=0)
+    assert (run.code, len(run.items())) == (0, 15)
 
 
 def test_other_commands_check_their_settings_too(crawl):
