@@ -9,6 +9,7 @@ from crawlers.web.api_manuals import make_manual_plain
 from crawlers.web.files import FilePage
 from crawlers.web.footnotes import missing_footnotes
 from crawlers.web.headline import remove_title_details
+from crawlers.web.link_panels import remove_link_panels
 from crawlers.web.mail import Message, message_of
 from crawlers.web.main_text import main_region
 from crawlers.web.markdown import markdown_of, to_markdown
@@ -74,12 +75,17 @@ def _is_manual(page: Page) -> bool:
 def _plain_region(tree: LexborHTMLParser) -> LexborNode | None:
     if tree.css_first(_TABS_LIKE_A_MENU) is not None and (body := (tree := tree.clone()).body) is not None:
         make_plain(body)  # The labels would be gone with the menus before their panels got them.
-    if (region := own_region(tree, make_plain)) is not None:
+    if (region := own_region(tree, _prepare)) is not None:
         tidy_formulas_and_code(region, tree)
         remove_title_details(region)
         make_manual_plain(region)
         remove_neighbour_links(region)
     return region
+
+
+def _prepare(region: LexborNode) -> None:
+    make_plain(region)
+    remove_link_panels(region)
 
 
 def _own_markdown(tree: LexborHTMLParser) -> str:

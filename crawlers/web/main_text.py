@@ -16,6 +16,7 @@ from crawlers.web.byline_text import bylines_around
 from crawlers.web.clutter import BODIES, BOX, ancestry, classes_of, is_declared, is_same, remove_clutter, remove_unseen
 from crawlers.web.found_text import MIN_KEY, FoundText, letters_of
 from crawlers.web.headline import find_headline
+from crawlers.web.link_panels import remove_link_panels
 from crawlers.web.lxml_tree import parse_tree
 from crawlers.web.page import Page
 from crawlers.web.raised_text import write_raised_text
@@ -59,6 +60,7 @@ def _find(page: Page) -> Region:
     if (root := tree.body) is None:
         return Region(tree, None, None, "", "")
     make_plain(root)
+    remove_link_panels(root)
     tidy_formulas_and_code(root, tree)
     remove_unseen(tree)
     heading = find_headline(root, page)
