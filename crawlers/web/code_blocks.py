@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from html import escape
-from itertools import islice
+from itertools import islice, pairwise
 
 from selectolax.lexbor import LexborNode
 
@@ -26,6 +26,12 @@ _MARKS = (
 )
 _PROMPT = re.compile(r"\s*(?:In|Out)?\s?\[[\d\s*]*\]:\s*")
 _SIGNS = {"add": "+", "remove": "-", "ins": "+", "del": "-"}
+_NUMBERS = re.compile(r"\s*+(?>\d{1,9}+\s++)++\d{1,9}+\s*+")
+_BESIDE_CODE = "tbody:only-child > tr:only-child > td:first-child:nth-last-child(2) > pre:only-child"
+_LONE_CODE = ":is(body, div, p, blockquote) > :is(code, tt):only-child"
+_LINE_END = re.compile(r"(?<![ \t\r\n])[ \t\r]*+\n[ \t\r\n]*+")
+BREAK_HINT = re.compile(r"\u200b(?=\()")
+"""Javadoc's unseen space after a method's name, with which the code could be neither found nor run."""
 
 
 def language_of_code(block: LexborNode) -> str | None:
@@ -48,7 +54,30 @@ def lines_of_code(block: LexborNode) -> str:
                 part.insert_child("\n")
         elif "diff" not in names and _NUMBER.fullmatch(part.text()):
             part.decompose(recursive=False)
-    return block.text().strip("\n").replace("\xa0", " ")
+    code = BREAK_HINT.sub("", block.text()).replace("\xa0", " ")
+    end = code.find("\n", len(code.rstrip()))
+    return code[: end if end >= 0 else None].lstrip("\n")
+
+
+def remove_number_cells(root: LexborNode) -> None:
+    """In a table of one row, a cell that counts the lines of the code beside it, whatever its class."""
+    for block in root.css(_BESIDE_CODE):
+        if _NUMBERS.fullmatch(text := block.text()) and (cell := block.parent) and (row := cell.parent):
+            numbers = [int(number) for number in text.split()]
+            is_count = len(numbers) == text.strip().count("\n") + 1 and all(b == a + 1 for a, b in pairwise(numbers))
+            if is_count and row.css_first("td + td > pre, td + td > div > pre") is not None:
+                cell.decompose(recursive=False)
+
+
+def mark_listings(root: LexborNode) -> None:
+    """Code that stands alone, and has three lines or more parted by `br`, becomes a block."""
+    for code in reversed(select_below(root, _LONE_CODE)):
+        if sum(part.tag == "br" for part in code.iter()) < 2 or not (around := code.parent):
+            continue
+        is_held = any(node.tag in ("pre", "code", "tt", "td", "th") for node in ancestry(around))
+        if not is_held and not around.text(deep=False).strip():
+            lines = _LINE_END.sub(" ", code.inner_html or "").replace("<br> ", "<br>").strip(" ")
+            replace_with_html(code, f'<pre><code class="{escape(" ".join(classes_of(code)))}">{lines}</code></pre>')
 
 
 def tidy_code_marks(root: LexborNode) -> None:

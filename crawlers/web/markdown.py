@@ -7,8 +7,10 @@ from selectolax.lexbor import LexborNode
 
 from crawlers.web.admonitions import unfold_admonitions
 from crawlers.web.cell_lists import separate_items
-from crawlers.web.code_blocks import language_of_code, lines_of_code, remove_label
+from crawlers.web.code_blocks import language_of_code, lines_of_code, mark_listings, remove_label, remove_number_cells
 from crawlers.web.formulas import FORMULA
+from crawlers.web.inline_code import split_at_code
+from crawlers.web.list_layout import tidy_lists
 from crawlers.web.parsing import parse_html, without_raw_text
 from crawlers.web.raised_text import write_raised_text
 from crawlers.web.row_spans import is_mostly_gaps, repeat_spanning_cells
@@ -23,9 +25,8 @@ _PERMALINKS = frozenset({"¶", "#", "§", "🔗", "[source]", "[edit]"})
 _WITHIN_PAGE = re.compile(r"[\u200b↑^]|↩[\ufe0e\ufe0f]?\d*")
 """The text of a link that marks a heading, or leads back from a footnote."""
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
-_RAISED_IN_CODE = ":is(sup, sub):is(pre *, code *, kbd *, samp *, span.literal *, sup *, sub *)"
+_RAISED_IN_CODE = ":is(sup, sub):is(pre *, code *, kbd *, samp *, tt *, span.literal *, sup *, sub *)"
 """Markdown's marks for them mean nothing in code, and cannot be nested."""
-_CODE = re.compile(r"(<pre\b.*?</pre>|<(?:code|kbd|samp)\b.*?</(?:code|kbd|samp)>)", re.DOTALL)
 _SPACES = re.compile(r"[ \t\r\n]{2,}|[\t\r\n]")
 _LIKE_A_TAG = re.compile(r"&lt;(?=[a-zA-Z/!?])")
 _BRACKET, _BACKSLASH = "\ufdd0", "\ufdd1"  # noncharacters, which the converter passes on
@@ -59,7 +60,7 @@ def markdown_of(region: LexborNode, base_url: str | None = None) -> str:
         sub_symbol="~",
         preprocessing=PreprocessingOptions(enabled=False),
     )
-    parts = _CODE.split(without_raw_text(region.inner_html or ""))
+    parts = split_at_code(without_raw_text(region.inner_html or ""))
     # Text that looks like a tag must stay text where the Markdown is shown.
     parts[::2] = [_LIKE_A_TAG.sub(_BRACKET, _SPACES.sub(" ", part).replace("</p> <p", "</p><p")) for part in parts[::2]]
     markdown = convert("".join(parts), options).content or ""
@@ -98,6 +99,8 @@ def _tidy(region: LexborNode) -> None:
         if node.mem_id != region.mem_id:
             node.decompose(recursive=False)
     write_raised_text(region.css(_RAISED_IN_CODE))
+    remove_number_cells(region)
+    mark_listings(region)
     for block in reversed(region.css("pre, xmp, plaintext")):
         _plain_code(block)
     for table in reversed(region.css("table")):
@@ -128,8 +131,7 @@ def _loosen(region: LexborNode) -> None:
     """The converter would put a heading into bold type or a list item, and a list item's terms outside it."""
     for summary in reversed(region.css(f"summary:has({_HEADINGS})")):
         replace_with_html(summary, f"<div>{summary.inner_html}</div>")
-    for items in reversed(region.css(f"ul:has(> li > section > :is({_HEADINGS}))")):
-        replace_with_html(items, f"<div>{''.join(f'<div>{item.inner_html}</div>' for item in items.iter())}</div>")
+    tidy_lists(region)
     for caption in reversed(region.css("figcaption:has(> p ~ :is(p, div))")):  # Italics cannot span paragraphs.
         replace_with_html(caption, f"<div>{caption.inner_html}</div>")
     for node in reversed(region.css("li dl")):
