@@ -1,4 +1,4 @@
-"""The markup of Doxygen, Javadoc, rustdoc and Texinfo, which leaves code, tables and titles to a style sheet."""
+"""The markup of generated references, such as Doxygen's, which leaves code, tables and titles to a style sheet."""
 
 from html import escape
 
@@ -11,14 +11,21 @@ from crawlers.web.splicing import replace_with_html
 _CONTROLS = (
     "#titlearea, #MSearchSelectWindow, div.ttc:has(> .ttname), .headertitle .ingroups, .memtitle > .permalink,"
     " div.header:has(> .headertitle) > .summary, summary.hideme, :is(.rightside, .sub-heading) > a.src,"
-    " a.src.rightside, td.memSeparator"
+    " a.src.rightside, td.memSeparator, caption > :is(.tableTab, .activeTableTab),"
+    " #package-header:has(+ #content), #synopsis:has(> details#syn), #interface .src > a[class$=link],"  # Haddock
+    " .method-click-advice, a.summary_toggle, a.inheritanceTree,"  # RDoc and YARD
+    " a.srclink"  # gi-docgen
 )
-"""Banners, tooltips that hold other pages' text, and links to the source."""
-_TITLE = ".headertitle > .title"
+"""Banners, tooltips that hold other pages' text, switches, repeats, and links to the source."""
+_TITLE = ".headertitle > .title, #module-header > p.caption"
+_SEPARATORS = "h1 > span.sep:empty"
 _CODE_BLOCKS = "div.fragment:has(> div.line)"
-_SIGNATURES = "div.memproto, div.member-signature, div.type-signature, dl.def > dt[id^=index-], dt.deftypefn, dt.deffn"
+_SIGNATURES = (
+    "div.memproto, div.member-signature, div.type-signature, dl.def > dt[id^=index-], dt.deftypefn, dt.deffn,"
+    " #interface :is(p, dfn).src, .method-detail > div.method-heading"
+)
 _GRIDS = "div.summary-table"
-_ANY = f"{_CONTROLS}, {_TITLE}, {_CODE_BLOCKS}, {_SIGNATURES}, {_GRIDS}"
+_ANY = f"{_CONTROLS}, {_TITLE}, {_SEPARATORS}, {_CODE_BLOCKS}, {_SIGNATURES}, {_GRIDS}"
 _NO_PROSE = "a, nav, script, style, noscript, template, svg, select"
 _LONGEST_BANNER = 60
 """With more words outside links, what stands above the title area is content."""
@@ -35,6 +42,8 @@ def make_manual_plain(root: LexborNode) -> None:
         node.decompose(recursive=False)
     for node in select_below(root, _TITLE)[:1]:
         replace_with_html(node, f"<h1>{node.inner_html}</h1>")
+    for node in select_below(root, _SEPARATORS):
+        node.replace_with(" ")
     for node in reversed(select_below(root, _CODE_BLOCKS)):
         lines = "".join(line.html or "" for line in node.iter())
         replace_with_html(node, f"<pre>{lines}</pre>")
