@@ -11,6 +11,7 @@ from crawlers.web.code_blocks import language_of_code, lines_of_code, mark_listi
 from crawlers.web.formulas import FORMULA
 from crawlers.web.inline_code import split_at_code
 from crawlers.web.list_layout import tidy_lists
+from crawlers.web.literal_text import BACKSLASH, with_escapes
 from crawlers.web.parsing import parse_html, without_raw_text
 from crawlers.web.raised_text import write_raised_text
 from crawlers.web.row_spans import is_mostly_gaps, repeat_spanning_cells
@@ -28,8 +29,6 @@ _HEADINGS = "h1, h2, h3, h4, h5, h6"
 _RAISED_IN_CODE = ":is(sup, sub):is(pre *, code *, kbd *, samp *, tt *, span.literal *, sup *, sub *)"
 """Markdown's marks for them mean nothing in code, and cannot be nested."""
 _SPACES = re.compile(r"[ \t\r\n]{2,}|[\t\r\n]")
-_LIKE_A_TAG = re.compile(r"&lt;(?=[a-zA-Z/!?])")
-_BRACKET, _BACKSLASH = "\ufdd0", "\ufdd1"  # noncharacters, which the converter passes on
 _EMPTY_ROW = re.compile(r"^\|(?: +\|)+\n(?!\| ---)", re.MULTILINE)
 
 
@@ -61,10 +60,9 @@ def markdown_of(region: LexborNode, base_url: str | None = None) -> str:
         preprocessing=PreprocessingOptions(enabled=False),
     )
     parts = split_at_code(without_raw_text(region.inner_html or ""))
-    # Text that looks like a tag must stay text where the Markdown is shown.
-    parts[::2] = [_LIKE_A_TAG.sub(_BRACKET, _SPACES.sub(" ", part).replace("</p> <p", "</p><p")) for part in parts[::2]]
+    parts[::2] = [with_escapes(_SPACES.sub(" ", part).replace("</p> <p", "</p><p")) for part in parts[::2]]
     markdown = convert("".join(parts), options).content or ""
-    return _EMPTY_ROW.sub("", markdown).replace(_BRACKET, "\\<").replace(_BACKSLASH, "\\").strip()
+    return _EMPTY_ROW.sub("", markdown).replace(BACKSLASH, "\\").strip()
 
 
 def _resolve_addresses(region: LexborNode, base_url: str | None) -> None:
@@ -89,7 +87,7 @@ def _resolve_addresses(region: LexborNode, base_url: str | None) -> None:
 
 def _tidy(region: LexborNode) -> None:
     for node in reversed(region.css(f"[{FORMULA}]")):
-        node.inner_html = escape(node.text().replace("\\", _BACKSLASH))
+        node.inner_html = escape(node.text().replace("\\", BACKSLASH).replace("<", "< "))
     write_task_boxes(region)
     unfold_admonitions(region)
     for strip in reversed(region.css("ul[role=tablist]")):  # Its labels have gone to their panels.
