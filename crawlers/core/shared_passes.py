@@ -189,7 +189,7 @@ class SharedPasses(Passes):
 
     def _take(self, rows: Iterable[sightings.Row]) -> bool:
         """Keep these for the next merge. False if any is left out as outdated."""
-        outdated = OutdatedFilter(self._db, self.number, self._terms.key)
+        outdated = OutdatedFilter(self._db, self.number, self._terms)
         sightings.keep(self._db, outdated.apply(rows))
         if outdated.left_out:
             self._services.life.say(

@@ -168,10 +168,12 @@ def snapshot(db: sqlite3.Connection, number: int) -> Iterator[Row]:
     """All that the folder knows after this pass, as sightings that bring another folder to the same items."""
     sql = "SELECT former_key, page FROM changes JOIN known_items i ON i.id = item_id WHERE former_key NOT NULL"
     moved_to = {canonical(former): page.hex() for former, page in db.execute(sql) if page}
-    sql = """SELECT page, depth, body, coalesce(gone_at, last_seen, started, 0), iif(gone_at, NULL, item), i.id,
+    # A folder that missed the pass that asked for a page dates it by the next one that it has.
+    started = "SELECT started FROM passes WHERE number >= asked_pass ORDER BY number"
+    sql = f"""SELECT page, depth, body, coalesce(gone_at, last_seen, ({started}), 0), iif(gone_at, NULL, item), i.id,
             is_adopted, (SELECT group_concat(url, ' ') FROM known_gaps WHERE item_id = i.id),
             state, ?1 - first_pass, ?1 - asked_pass, ?1 - read_pass, checks, changes, span
-        FROM known_pages LEFT JOIN known_items i USING (page) LEFT JOIN passes ON number = asked_pass
+        FROM known_pages LEFT JOIN known_items i USING (page)
         ORDER BY page, gone_at NOT NULL, i.id"""
     for page, group in groupby(db.execute(sql, (number,)), key=lambda row: row[0]):
         rows = list(group)

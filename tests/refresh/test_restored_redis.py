@@ -184,3 +184,37 @@ def test_a_clock_that_was_far_ahead_keeps_no_change_out(nights):
         db.execute("UPDATE known_items SET last_seen = last_seen + 1e8")
     nights.set_prices(7)
     assert prices(nights.run("a")) == [7] * 8
+
+
+@pytest.mark.parametrize("witness", ["a", "b"])
+def test_the_snapshot_of_a_late_folder_tells_of_an_item_that_went_before_it_joined(nights, witness):
+    nights.run("a")
+    nights.site.answers = {nights.site.at(7): None}
+    nights.run(witness)
+    for out in (witness, "late"):  # Neither of these passes asks for that page.
+        nights.run(out, max_pages=1)
+    night = nights.run("a", max_pages=1)
+    assert (changes(night, 1), prices(night)) == ([("gone",)], [10] * 7)
+    assert LEFT_OUT not in night.output
+
+
+def test_folders_that_date_a_gone_item_differently_leave_nothing_out(nights):
+    nights.run("b")
+    nights.site.answers = {nights.site.at(7): None}
+    for out in ("a", "late", "b", "a"):
+        nights.run(out)
+    night = nights.run("b")
+    assert (changes(night, 1), prices(night)) == ([("gone",)], [10] * 7)
+    assert LEFT_OUT not in night.output
+
+
+def test_a_row_that_has_left_its_list_is_not_dated_by_the_rows_that_stay(nights):
+    nights.spider = "prices"
+    nights.show("pq")
+    nights.run("a")
+    nights.show("p")
+    for out in "aab":  # No pass is complete, so the row may be on another page.
+        nights.run(out, max_pages=1)
+    night = nights.run("a", max_pages=1)
+    assert sorted(item["row"] for item in night.items() if "row" in item) == ["p", "q"]
+    assert LEFT_OUT not in night.output
