@@ -192,8 +192,13 @@ class _Joining:
         if self._generation and is_kept and not meta and has_steps(run.db):
             self._life.say(f"Redis no longer has the crawl {shared.name}, so it is restored from {run.path}.")
             shared.create(self._spider.name, self._generation)
-        elif mark and (not is_kept or mark != place_of(shared.name, meta)):
+        elif mark and not is_kept:
             raise InputError(f"out: {run.path} holds an earlier crawl ({mark}); name a new folder")
+        elif mark and mark != place_of(shared.name, meta):
+            raise InputError(
+                f"out: {run.path} holds a crawl that Redis no longer has ({mark}). It was replaced, or Redis has lost "
+                "data; name a new folder"
+            )
         elif not mark and is_kept and meta and "terms" not in meta:
             self._life.say(
                 f"An older Forage began {shared.name} and recorded no arguments, so it is taken for this crawl."

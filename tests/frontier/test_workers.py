@@ -98,7 +98,7 @@ def test_init_levels_touch_only_their_own_crawl(worker, serve, redis_server):
     assert requests_of("b", init_level=1) == 0
     assert requests_of("c", init_level=2) == 10
     assert client.exists("forage:{mine}:images")
-    assert "holds an earlier crawl" in worker(f"{site.url}/0", "a", crawl_name="mine").wait().output
+    assert "a crawl that Redis no longer has" in worker(f"{site.url}/0", "a", crawl_name="mine").wait().output
     assert requests_of("d", init_level=3) == 10
     assert not client.exists("forage:{mine}:images")
     assert client.exists("someone-elses", "forage:{other}:seen") == 2
