@@ -43,7 +43,7 @@ def check_pairs(pairs: list[str], defaults: Mapping[Any, Any]) -> None:
             raise InputError(f"-s {pair}: write it as -s NAME=VALUE")
     for name, text in (pair.split("=", 1) for pair in pairs):
         default = False if name in _SWITCHES_OF_THE_ENVIRONMENT else defaults.get(name)
-        if isinstance(default, BaseSettings) and not _is_json_object(text):  # not repeated: it may hold a password
+        if isinstance(default, BaseSettings) and text and not _is_json_object(text):  # not repeated: it may be secret
             raise InputError(f'-s {name}: give a JSON object, such as {{"name": "value"}}')
         if wanted := _wanted(name, text, default):
             raise InputError(f"-s {name}={text}: give {wanted}")

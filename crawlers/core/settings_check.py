@@ -87,6 +87,7 @@ _WITHOUT_DEFAULT = (
     "HTTP_CONCORRENT",
 )
 _COMPONENT_LISTS = ("EXTENSIONS", "ITEM_PIPELINES", "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES", "DOWNLOAD_HANDLERS")
+_NAMES_OF_CODE = ("FEED_EXPORTERS", "FEED_STORAGES", "LOG_FORMATTER", "REQUEST_FINGERPRINTER_CLASS", "STATS_CLASS")
 _NEARNESS = 0.88
 
 
@@ -97,7 +98,8 @@ def ignored_settings(settings: BaseSettings, spider: Spider | None = None) -> st
     """
     is_given = {str(name): (settings.getpriority(name) or 0) > SETTINGS_PRIORITIES["project"] for name in settings}
     known = [*(name for name in is_given if not is_given[name]), *sorted(_defaults()), *_WITHOUT_DEFAULT]
-    bundled = spider if spider and _runs_only_our_code(settings, spider) else None
+    names_code = any(map(is_given.get, _NAMES_OF_CODE))
+    bundled = spider if spider and not names_code and _runs_only_our_code(settings, spider) else None
     notes = []
     for name in filter(is_given.get, is_given):
         if name in _WITHOUT_EFFECT:

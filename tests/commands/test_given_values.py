@@ -44,6 +44,7 @@ def test_a_setting_of_the_wrong_kind(defaults, pair, wanted):
 def test_unusual_settings_that_work_are_taken(defaults):
     pairs = ["DEPTH_PRIORITY=-1", "HOST_WAIT_MAX=inf", "DOWNLOAD_TIMEOUT=0.5", "RETRY_HTTP_CODES=", "FEEDS={}"]
     check_pairs([*pairs, "RETRY_HTTP_CODES=500, 999", "HTTPCACHE_MAX_MB=0.5", "MY_OWN=a=b"], defaults)
+    check_pairs(["DEFAULT_REQUEST_HEADERS="], defaults)
 
 
 @pytest.mark.parametrize(
@@ -146,7 +147,13 @@ def test_a_crawl_names_what_it_will_not_use(crawl):
     assert arguments == "eps has no effect with baseline=1; crawl_name has no effect without REDIS_URL."
 
 
-def test_a_component_of_the_users_may_read_any_setting(crawl):
-    settings = {"COLOUR": "red", "EXTENSIONS": '{"scrapy.extensions.logcount.LogCount": 0}'}
-    run = crawl("BlogSpider", start_urls="demo", images=0, settings=settings)
+@pytest.mark.parametrize(
+    "component",
+    [
+        {"EXTENSIONS": '{"scrapy.extensions.logcount.LogCount": 0}'},
+        {"FEED_EXPORTERS": '{"lines": "scrapy.exporters.PprintItemExporter"}'},
+    ],
+)
+def test_a_component_of_the_users_may_read_any_setting(crawl, component):
+    run = crawl("BlogSpider", start_urls="demo", images=0, settings={"COLOUR": "red"} | component)
     assert (run.code, "COLOUR" in run.output) == (0, False)
