@@ -1,12 +1,19 @@
 """Small PDFs, written by hand."""
 
 
-def pdf_of(pages, title="", link="", *, locked=False):
-    """Each page is a list of lines. One that opens with `/F` is written as it stands. No lines make a scan."""
+def pdf_of(pages, title="", link="", *, locked=False, glyph=""):
+    """Each page is a list of lines. One that opens with `/F` is written as it stands. No lines make a scan.
+
+    `glyph` draws the letter "v" of the font `/G`, in units of the type's size.
+    """
     objects = ["<</Type/Catalog/Pages 2 0 R>>", "", "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>"]
     objects.append(f"<</Title({title})/CreationDate(D:20200304050607Z)>>")
     objects.append(f"<</Filter/Standard/V 1/R 2/P -4/O<{'ab' * 32}>/U<{'cd' * 32}>>>")
-    kids = []
+    kids, drawn = [], ""
+    if glyph:
+        objects.append(f"<</Length {len(glyph)}>>\nstream\n{glyph}\nendstream")
+        drawn = "/G<</Type/Font/Subtype/Type3/FontMatrix[1 0 0 1 0 0]/FontBBox[0 -1 1 1]/CharProcs<</v 6 0 R>>"
+        drawn += "/Encoding<</Differences[118/v]>>/FirstChar 118/LastChar 118/Widths[1]>>"
     for lines in pages:
         stream = (
             "BT /F 10 Tf 14 TL 40 780 Td "
@@ -15,7 +22,7 @@ def pdf_of(pages, title="", link="", *, locked=False):
         )
         objects.append(f"<</Length {len(stream)}>>\nstream\n{stream}\nendstream")
         links = f"/Annots[<</Subtype/Link/Rect[0 0 9 9]/A<</S/URI/URI({link})>>>>]" if link else ""
-        fonts = "/Resources<</Font<</F 3 0 R>>>>"
+        fonts = f"/Resources<</Font<</F 3 0 R{drawn}>>>>"
         objects.append(f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Contents {len(objects)} 0 R{fonts}{links}>>")
         kids.append(f"{len(objects)} 0 R")
     objects[1] = f"<</Type/Pages/Count {len(kids)}/Kids[{' '.join(kids)}]>>"

@@ -62,3 +62,10 @@ def test_a_name_stays_in_one_cell():
 )
 def test_other_rules_are_none(drawn):
     assert "_" not in text_of(*drawn)
+
+
+def test_the_bar_of_a_root_is_none():
+    """The sign hangs from its baseline, so the bar over a narrow letter goes on from there."""
+    sign = "1 0 0 -1 1 0 d1 0 -1 1 1 re f"
+    drawn = f"/F 10 Tf ET BT /G 10 Tf 40 708 Td (v) Tj ET {rule(50, 708.2)} {words('i', 50.4)} BT"
+    assert read_pdf(pdf_of([["Gannets dive for herring.", drawn]], glyph=sign)).text.split()[4:] == ["v", "i"]
