@@ -105,7 +105,7 @@ def _authors(markup: Markup, posting: Thing | None, frame: Frame) -> Iterator[tu
         yield [markup.meta(name) or ""], "meta"
     for selector in _AUTHOR_MARKS[3:]:
         for node in frame.marked(selector)[:3]:
-            yield [_text_before_time(node.css_first("a") or node)], "page"
+            yield [_text_without_time(node.css_first("a") or node)], "page"
     for node in frame.marked("p, span, small, address, div:not(:has(div, p))"):
         said = _BYLINE.search(line) if len(line := one_line(node.text())) <= _MAX_NAME else None
         if said and not re.match(r"(?!on |at |in )[^\W\d]", line[said.end() :]):  # not "By March it was over"
@@ -118,11 +118,13 @@ def _authors(markup: Markup, posting: Thing | None, frame: Frame) -> Iterator[tu
     yield [text for text in described if text in written], "page"
 
 
-def _text_before_time(node: LexborNode) -> str:
+def _text_without_time(node: LexborNode) -> str:
     """A time such as "3 Feb" or "2 hours ago" would pass for the end of a name."""
     text, time = node.text(separator=" "), node.css_first("time")
-    stamp = time.text(separator=" ").strip() if time else ""
-    return (stamp and text.partition(stamp)[0].strip()) or text
+    if not (stamp := time.text(separator=" ").strip() if time else ""):
+        return text
+    before, _, after = map(one_line, text.partition(stamp))
+    return after if _LEAD.match(after := after.lstrip(", ")) else before or text
 
 
 def _without_lead(text: str) -> str:

@@ -14,7 +14,7 @@ from crawlers.utils.dates import parse_date
 from crawlers.web.byline_text import is_date, is_prose
 from crawlers.web.change_dates import CHANGE_WORD, is_change, text_without_changes, text_without_headings
 from crawlers.web.clutter import ancestry
-from crawlers.web.date_lines import day_by_headline, marked_date_line
+from crawlers.web.date_lines import day_by_headline, is_in_phrase, marked_date_line
 from crawlers.web.main_text import main_text
 
 _METAS = ("article:published_time", "og:published_time", "date", "dc.date", "dc.date.issued", "dcterms.created")
@@ -25,7 +25,7 @@ _DATED = (
 _CHANGE_METAS = ("article:modified_time", "og:updated_time", "dcterms.modified", "dc.date.modified", "last-modified")
 _CHANGE_MARKS = "[itemprop~=dateModified], .dt-updated, [class*=updated i]:not(.published), [class*=modified i]"
 _SAYS_WHEN = re.compile(rf"(?:^|last |[\W\d]\s){CHANGE_WORD}\W+((?:\w+\W+){{0,3}}\d.*)", re.IGNORECASE)
-_TITLE_PARTS = re.compile(r"[:|·•()\[\]–—]| - ")
+_TITLE_PARTS = re.compile(r"[:|·•()\[\]–—]| - |(?<=^\d{4}-\d\d-\d\d) |(?<=\d{4}) (?=by |\d\d?:\d\d)")
 _MAX_DATE_TEXT = 300
 _MAX_BYLINE = 60
 _DATE_NAME = re.compile(r"published|(?<!up)(?<!candi)(?<!vali)(?<!event[-_])date", re.IGNORECASE)
@@ -144,10 +144,15 @@ def _elsewhere(frame: Frame, language: str) -> Iterator[str]:
 
 def _undated_title_lines(heading: LexborNode) -> set[str]:
     """A date that a sign or an element sets apart dates the post. That of "The storm of 3 May 2020" does not."""
-    lines = {one_line(line) for line in heading.text(separator="\n").split("\n")}
-    if heading.css_first("br"):
-        return lines  # `day_by_headline` has judged them.
-    return {line for line in lines if not any(is_date(part.strip()) for part in _TITLE_PARTS.split(line))}
+    lines = [line for part in heading.text(separator="\n").split("\n") if (line := one_line(part))]
+    small = {one_line(line) for node in heading.css("small")[:3] for line in node.text(separator="\n").split("\n")}
+    is_broken = heading.css_first("br") is not None
+
+    def is_apart(at: int, line: str) -> bool:
+        has_date = any(is_date(part.strip()) for part in _TITLE_PARTS.split(line))
+        return line in small or (has_date and not (is_broken and is_in_phrase(lines, at)))
+
+    return {line for at, line in enumerate(lines) if not is_apart(at, line)}
 
 
 def _dated(nodes: list[LexborNode]) -> Iterator[str]:

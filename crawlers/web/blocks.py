@@ -15,7 +15,7 @@ _BREAK = re.compile(r"<(?:br|p|div|li|h[1-6])\b")
 _LONGEST_LABEL = 5000
 _UNSPACED = r"[\u3001-\u30ff\u4e00-\u9fff\uff01-\uff1f]"
 """Chinese and Japanese have no space between words."""
-_UNSPACED_BREAK = re.compile(rf"(?<={_UNSPACED})\n(?={_UNSPACED})")
+_UNSPACED_BREAK = re.compile(rf"(?<={_UNSPACED})\n(?={_UNSPACED})|(?<=\w-)\n")
 
 
 @dataclass(slots=True)

@@ -132,11 +132,21 @@ def _date_line(blocks: list[Block]) -> str | None:
     line = lines[at := dated[0]][0]
     if at == 0:
         return line if all(map(is_byline, blocks)) else None
-    before, after = lines[at - 1][0], lines[at + 1][0] if at + 1 < len(lines) else ""
-    is_in_phrase = (_LEADS_ON.search(before) and not _LEADS_TO_PUBLICATION.fullmatch(before)) or _GOES_ON.match(after)
-    is_dated_before = any(_LEADS_TO_PUBLICATION.match(text) and _YEAR.search(text) for text, _ in lines[:at])
-    is_in_text = any(_is_sentence(text) for text, _ in lines[1:at])
-    return None if is_in_phrase or is_dated_before or is_in_text else line
+    texts = [text for text, _ in lines]
+    is_dated_before, is_in_text = any(map(_is_dated_byline, texts[:at])), any(map(_is_sentence, texts[1:at]))
+    return None if is_in_phrase(texts, at) or is_dated_before or is_in_text else line
+
+
+def is_in_phrase(lines: list[str], at: int) -> bool:
+    """Whether this line goes on from the one before it, or into the next."""
+    before, after = lines[at - 1] if at else "", lines[at + 1] if at + 1 < len(lines) else ""
+    return bool((_LEADS_ON.search(before) and not _LEADS_TO_PUBLICATION.fullmatch(before)) or _GOES_ON.match(after))
+
+
+def _is_dated_byline(line: str) -> bool:
+    if len(line) > LONGEST_BYLINE or not _YEAR.search(line):
+        return False
+    return bool(_LEADS_TO_PUBLICATION.match(line) or (parse_date(line, "en-GB") and not is_prose(line)))
 
 
 def _is_date(line: str) -> bool:

@@ -82,3 +82,43 @@ def test_nor_does_that_of_something_else(top):
 def test_a_title_may_be_a_date():
     assert days(f"<h1>{DATE}</h1><p class=byline>Ann Lee</p>", DATE) == (DAY, DAY)
     assert days(f"<h1>Field notes: {DATE}</h1>", "Field notes")[1] == DAY
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        f"Secret API <small>Posted on {DATE} by Ann Lee</small>",
+        f"Secret API<br><small>Ann Lee, {DATE}</small>",
+        f"What to do<br><small>{DATE}</small>",
+        f"Secret API<br>Posted on {DATE} by Ann Lee",
+        f"Secret API<br>{DATE} · 5 min read",
+        f"Secret API<br>{DATE} 10:30 am PST",
+        f"{DATE}<br>Secret API",
+        f"Secret<br>API ({DATE})",
+        f"{DAY} Secret API",
+    ],
+)
+def test_a_date_that_is_set_apart_in_the_headline_dates_a_post(title):
+    assert days(f"<h1>{title}</h1>")[1] == DAY
+
+
+def test_a_later_line_does_not_overrule_the_date_of_a_byline():
+    assert days(f"{HEADLINE}<div class=byline><p>By Ann Lee on {DATE}<p>Next post<p>May 1, 2021</div>") == (DAY, DAY)
+
+
+@pytest.mark.parametrize(
+    "byline",
+    [
+        "Ann Lee <time>3 Feb</time>",
+        "Published <time>3 Feb</time> by Ann Lee",
+        f"Posted on <time>{DATE}</time>, by Ann Lee",
+    ],
+)
+def test_the_author_may_stand_on_either_side_of_a_time(byline):
+    assert read_post(reading(html_of(f"{HEADLINE}<p class=byline>{byline}</p>"), URL)).author == "Ann Lee"
+
+
+def test_a_title_that_is_broken_at_a_hyphen_gets_no_space():
+    assert (
+        read_post(reading(html_of("<h1>Self-<br>made nests</h1>", "Self-made nests"), URL)).title == "Self-made nests"
+    )
