@@ -14,7 +14,7 @@ from crawlers.web.clutter import is_same, remove_unseen
 from crawlers.web.headline import TITLE_SEPARATOR, find_headline
 from crawlers.web.page import Page
 
-_YEAR = re.compile(r"(?:19|20)\d\d")
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _BREAK = re.compile(r"<[bB][rR]")
 _MARKED = "[class*=date i], [class*=byline i], [class*=publish i], [class*=meta i]"
 _STAMPS = "time, [datetime], [content], abbr[title]"
