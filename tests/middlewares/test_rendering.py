@@ -302,6 +302,14 @@ def test_long_polls_of_known_kinds(url, body, headers, is_channel):
     assert polls.has_url(url) or not is_channel
 
 
+def test_a_page_has_time_to_show_the_data_that_follows_empty_responses():
+    latest, url = LatestResponses(patience=15), "http://a.test/job"
+    for now, body in enumerate([b"{}", b"{}", b'{"html": "Done"}', b'{"html": "Done"}']):
+        latest.note(PageRequest.of(url), body, now)
+    assert (latest.got_no_data_at(Look(), [], 4), latest.got_no_data_at(Look(), [url], 4)) == (2, 4)
+    assert latest.got_no_data_at(Look(), [url], 20) < 0
+
+
 def test_a_page_is_waited_for_until_it_has_its_content_and_no_longer(serve, crawl):
     text, over, asked = "<p>The reef has many fish.</p>" * 12, threading.Event(), Counter()
 

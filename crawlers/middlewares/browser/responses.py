@@ -30,6 +30,8 @@ class _Latest(NamedTuple):
     since: float
     """When the same response, but for its figures, first came."""
     at: float
+    empty_until: float
+    """When `{}` or `null` last came, or the response that followed it."""
 
 
 class LatestResponses:
@@ -40,7 +42,10 @@ class LatestResponses:
     def note(self, asked: PageRequest, body: bytes | None, now: float) -> None:
         body = body and body[:_LONGEST]
         digest, before = digest_of(body or b""), self._latest.pop(asked, None)
-        self._latest[asked] = _Latest(body, digest, before.since if before and before.digest == digest else now, now)
+        since = before.since if before and before.digest == digest else now
+        was_empty = _is_empty(body) or (before is not None and _is_empty(before.body))
+        empty_until = now if was_empty else before.empty_until if before else -math.inf
+        self._latest[asked] = _Latest(body, digest, since, now, empty_until)
 
     def asked_for_content_at(self, look: Look, open_urls: Iterable[str], now: float) -> float:
         """When the page last did so. Neither a heartbeat counts, nor a poll that renews a list on the page."""
@@ -52,11 +57,14 @@ class LatestResponses:
         return now if any(is_asking.get(PageRequest.of(url).path, True) for url in open_urls) else max(times)
 
     def got_no_data_at(self, look: Look, open_urls: Iterable[str], now: float) -> float:
-        """When the page last read `{}` or `null`, which a poll may get until its data is ready."""
+        """When the page last read `{}` or `null`, which a poll may get until its data is ready.
+
+        The data that follows counts too, since it comes here before the page has read and shown it.
+        """
         times = {
-            asked.path: latest.at
+            asked.path: latest.empty_until
             for asked, latest in self._latest.items()
-            if _NO_DATA.fullmatch(latest.body or b"") and asked.path not in look.unread
+            if (_is_empty(latest.body) or now - latest.empty_until < self._patience) and asked.path not in look.unread
         }
         if any(PageRequest.of(url).path in times for url in open_urls):
             return now
@@ -76,6 +84,10 @@ class LatestResponses:
                 data = json.loads(data)
             return len({text for text in _listed(data) if _WORD.search(text) and text in look.text}) >= _LISTED
         return False
+
+
+def _is_empty(body: bytes | None) -> bool:
+    return _NO_DATA.fullmatch(body or b"") is not None
 
 
 def _is_heartbeat(asked: PageRequest, latest: _Latest, look: Look) -> bool:
