@@ -32,7 +32,7 @@ _ABOVE_ZERO = (
     "RENDER_PAGES",
     "RENDER_TIMEOUT",
 )
-_COMPONENT_LISTS = ("EXTENSIONS", "ITEM_PIPELINES", "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES")
+COMPONENT_LISTS = ("EXTENSIONS", "ITEM_PIPELINES", "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES")
 _STATUS_LISTS = ("RETRY_HTTP_CODES", "HTTPERROR_ALLOWED_CODES")
 
 
@@ -77,7 +77,7 @@ def check_for_crawl(settings: BaseSettings) -> None:
         raise InputError("HTTPCACHE_DIR: name a folder, or set HTTPCACHE_ENABLED=False")
     if isinstance(agent := settings["USER_AGENT"], str) and not agent.strip():
         raise InputError("USER_AGENT is empty; name the crawler, or leave the setting out")
-    for name in _COMPONENT_LISTS:
+    for name in COMPONENT_LISTS:
         check_components(settings, name)
 
 

@@ -8,6 +8,8 @@ from scrapy import Spider
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from scrapy.utils.project import get_project_settings
 
+from crawlers.core.setting_values import COMPONENT_LISTS
+
 _WITHOUT_EFFECT = {
     "JOBDIR": "the run folder, -a out=DIR, resumes a crawl",
     "CONCURRENT_REQUESTS_PER_IP": "use CONCURRENT_REQUESTS_PER_DOMAIN",
@@ -86,7 +88,6 @@ _WITHOUT_DEFAULT = (
     "HTTP_TIMEOUT",
     "HTTP_CONCORRENT",
 )
-_COMPONENT_LISTS = ("EXTENSIONS", "ITEM_PIPELINES", "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES", "DOWNLOAD_HANDLERS")
 _NAMES_OF_CODE = ("FEED_EXPORTERS", "FEED_STORAGES", "LOG_FORMATTER", "REQUEST_FINGERPRINTER_CLASS", "STATS_CLASS")
 _NEARNESS = 0.88
 
@@ -123,7 +124,8 @@ def is_setting(name: str) -> bool:
 def _runs_only_our_code(settings: BaseSettings, spider: Spider) -> bool:
     if not type(spider).__module__.startswith("crawlers.spiders.") or len(settings.getdict("ADDONS")) > 1:
         return False
-    return not any(order is not None for name in _COMPONENT_LISTS for order in settings.getdict(name).values())
+    lists = (*COMPONENT_LISTS, "DOWNLOAD_HANDLERS")
+    return not any(order is not None for name in lists for order in settings.getdict(name).values())
 
 
 def _why_not_for(spider: str, name: str) -> str | None:

@@ -43,8 +43,9 @@ class LatestResponses:
         body = body and body[:_LONGEST]
         digest, before = digest_of(body or b""), self._latest.pop(asked, None)
         since = before.since if before and before.digest == digest else now
-        was_empty = _is_empty(body) or (before is not None and _is_empty(before.body))
-        empty_until = now if was_empty else before.empty_until if before else -math.inf
+        empty_until = before.empty_until if before else -math.inf
+        if _is_empty(body) or (before and _is_empty(before.body)):
+            empty_until = now
         self._latest[asked] = _Latest(body, digest, since, now, empty_until)
 
     def asked_for_content_at(self, look: Look, open_urls: Iterable[str], now: float) -> float:
